@@ -36,6 +36,11 @@ enum sm_backoff {
 	SM_BACKOFF_EXP,
 };
 
+enum sm_think_dist {
+	SM_THINK_EXP,
+	SM_THINK_FIXED,
+};
+
 enum sm_data {
 	SM_DATA_NONE,
 	SM_DATA_READ,
@@ -129,6 +134,7 @@ struct sm_config {
 	u64 spins_start;
 	u64 hold_ns;
 	u64 think_ns;
+	u64 think_dist;
 	u64 stall_ns;
 	u64 stall_every;
 	u64 data;

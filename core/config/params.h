@@ -55,7 +55,9 @@
 	X(HOLD_NS, hold_ns, TIME(hold_ns, 1, 0, SM_MAX_BUSY_NS), FIXED("0"), LOCKING, \
 	  "time spent inside the lock") \
 	X(THINK_NS, think_ns, TIME(think_ns, 1, 0, SM_MAX_BUSY_NS), FIXED("0"), LOCKING, \
-	  "time spent outside the lock") \
+	  "the mean time that a thread works between two acquisitions") \
+	X(THINK_DIST, think_dist, CHOICE(think_dist, "exp", "fixed"), FIXED("exp"), LOCKING, \
+	  "think times are random (exponential), as real arrivals are, or all equal") \
 	X(STALL_NS, stall_ns, TIME(stall_ns, 1, 0, SM_MAX_BUSY_NS), FIXED("0"), LOCKING, \
 	  "how long a holder stalls with the lock held") \
 	X(STALL_EVERY, stall_every, NUMBER(stall_every, 1, 1000000000), FIXED("1000"), LOCKING, \
