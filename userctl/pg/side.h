@@ -1,41 +1,94 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One side of spinctl pg, on its way from an argument to a build.  Functions
- * that return an int say what is wrong, and return an exit code.
+ * One side of spinctl pg, on its way from an argument to a built server.
+ * Functions that return an int say what is wrong, and return an exit code.
+ *
+ * A side's folder lasts as long as the workspace, and holds:
+ *
+ *	spinmod/   the files that spinctl carries, as in spinmod/pg/build/step
+ *	source/    the patched source, never configured.  Only read it: sides share its files.
+ *	changed    the files of source/ that differ from the first side's, a line each
+ *	build/     a copy, configured and built in place: src/Makefile.global, the objects,
+ *	           and src/backend/postgres
+ *	install/   bin/{postgres,initdb,pgbench}, lib/ and share/.  They run from any path.
+ *
+ * Other steps keep what they make in a folder of their own there.
  */
 #ifndef SPINCTL_PG_SIDE_H
 #define SPINCTL_PG_SIDE_H
 
 #include "userctl/pg/cache.h"
+#include "userctl/pg/workspace.h"
 
 struct side {
-	/* As given. */
+	/* As given.  All but the argument may be NULL. */
 	const char *argument;
 	const char *cc;
 	const char *cflags;
-	const char *shim; /* a file of the user's, or NULL */
+	const char *configure;
+	const char *driver;
+	const char *settings;
 
-	/* From side_read(). */
+	/* From sides_read(). */
 	char *label;
-	struct hash tree; /* in the store */
-	struct hash src; /* of that tree's src/ alone */
-	char version[24];
-	struct sm_text origin; /* the revision and the patches, in words */
-
-	/* From side_build(). */
-	struct hash configuration; /* the same for sides that one run of configure serves */
-	struct sm_text machine; /* what its compiler compiles for, as in x86_64-linux-gnu */
+	char *dir; /* its folder */
+	char *release; /* as in 18.1 or 19devel */
+	char *src_hash; /* of the contents of source/src */
+	char *target; /* what its compiler compiles for, as in x86_64-linux-gnu */
 	char *source; /* all that is needed to build it again, in words */
-	char *built; /* the folder of its shared objects */
+	struct sm_text changed; /* as the file of that name */
+
+	/* Of the old cache, and soon to go. */
+	const char *shim;
+	struct hash tree, src, configuration;
+	char version[24];
+	struct sm_text origin, machine;
+	char *built;
 };
 
-/* Put the source that side->argument names into the store.  @first is NULL for the first side. */
-int side_read(const struct cache *cache, struct side *side, const struct side *first);
-void side_free(struct side *side);
-/* Give labels that are the same something more. */
-void sides_tell_apart(struct side *sides, size_t count);
+/* Make each side's source/, and try its compiler.  Nothing is compiled yet, so bad input shows soon. */
+int sides_read(const struct workspace *workspace, struct side *sides, size_t count);
 
-/* Configure and compile as much of it as is not in the cache. */
+enum side_goal {
+	SIDE_HEADERS, /* build/ is configured, and has its generated headers */
+	SIDE_SERVER, /* and the server's objects, linked.  A cross compiler gets this far. */
+	SIDE_INSTALLED, /* and there is install/ */
+};
+
+/* May be called again with a further goal. */
+int sides_build(struct side *sides, size_t count, enum side_goal goal);
+void side_free(struct side *side);
+
+/*
+ * A program to run in a side's folder, such as ARGV("spinmod/pg/code/list") or
+ * ARGV("make", "-f", "spinmod/pg/server/Makefile").  It is out of reach of the
+ * user's settings for git, make and configure, and ends if spinctl does.  make
+ * is silent, and runs $JOBS jobs.  $SPINMOD is the whole path of spinmod/,
+ * $CALLER_DIR is where spinctl was started, and $SIDE_CC, $SIDE_CFLAGS and
+ * $SIDE_CONFIGURE are as given.
+ *
+ * Two kinds of line on its standard output are for spinctl: "@progress DONE
+ * TOTAL" moves the bar, and "@note TEXT" is shown to the user.
+ */
+struct side_step {
+	const char *const *argv;
+	const char *doing; /* the progress bar's label, or NULL for no bar */
+	double seconds; /* a guess, for the bar */
+	/*
+	 * What its failure means, as in "does not link".  That is said after the
+	 * side's label, with its standard error, and gives EXIT_BAD_INPUT.  With
+	 * NULL, nothing is said.  A full disk is said instead, and gives EXIT_FAILED.
+	 */
+	const char *fault;
+	struct sm_text *out; /* if not NULL, gets the rest of its standard output */
+	struct sm_text *errors; /* and its standard error */
+};
+
+int side_run(const struct side *side, const struct side_step *step);
+
+/* Of the old cache, and soon to go. */
+int side_read(const struct cache *cache, struct side *side, const struct side *first);
+void sides_tell_apart(struct side *sides, size_t count);
 int side_build(const struct cache *cache, struct side *side);
 
 #endif
