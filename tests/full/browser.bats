@@ -69,7 +69,7 @@ one_screen() {
 		"$TOOLS/fake-records" "$kind" aarch64 64 8
 		"$TOOLS/fake-records" "$kind" ppc64le 8 8
 		"$TOOLS/fake-records" "$kind" x86_64 16 8
-		"$TOOLS/fake-records" "$kind" s390x 2 8
+		"$TOOLS/fake-records" "$kind" x86_64 2 8
 		"$TOOLS/fake-records" "$kind" riscv64 2 8 emulated
 	done >invented.rec
 	HWLOC_SYNTHETIC='package:2 [numa] l3:4 l2:4 core:1 pu:2' "$TOOLS/fake-c2c" --parallel --rounds 1 |

@@ -70,12 +70,16 @@ int main(int argc, char **argv)
 {
 	struct fake fake = { .out = stdout, .emulated = argc == 6 };
 	u64 cpus, repeats;
+	char id[64];
 
 	if (argc < 5 || argc > 6 || sm_parse_decimal(argv[3], 0, &cpus) || !cpus || cpus > 4096 ||
 	    sm_parse_decimal(argv[4], 0, &repeats))
 		return bad_input(
 			"usage: fake-records runs|sweep|compare|experiments|line ARCH CPUS REPEATS [emulated]");
-	fake.id = fake.arch = argv[2];
+	/* Records with one id are one plan, so whatever tells two machines apart is in it. */
+	snprintf(id, sizeof(id), "%.32s-%llu%s", argv[2], cpus, fake.emulated ? "-emulated" : "");
+	fake.id = id;
+	fake.arch = argv[2];
 	fake.random = fake.cpus = cpus;
 	if (!strcmp(argv[1], "sweep"))
 		fake_sweep(&fake, repeats);
