@@ -61,6 +61,13 @@ struct command {
 	const char *const *examples; /* ends with NULL */
 	const struct flag *flags; /* ends with a NULL name */
 	unsigned int takes;
+	/*
+	 * These three keep the help, the man page and completion to what applies.
+	 * They are optional, and do not change what is accepted.
+	 */
+	const char *workloads; /* "pound,lwlock": only the parameters that these obey */
+	const char *hides; /* "impl,hold_ns,place": parameters and common flags to leave out */
+	const struct flag *rewords; /* those of them that mean something else here */
 	/* Optional: flags that --replay must not take from a file.  Ends with NULL. */
 	const char *const *typed_only;
 	/* Optional: the words that its arguments complete to, by @index from 0; then NULL. */
@@ -92,8 +99,12 @@ const struct command *command_next(const struct command *previous);
 /* @argv starts at the command's name.  Sets *@help, and stops, at --help. */
 int options_parse(struct options *opts, const struct command *command, char **argv, bool *help);
 void options_free(struct options *opts);
-/* The common flag after @previous (or the first) that @command takes, or NULL. */
-const struct flag *common_flag_next(const struct command *command, const struct flag *previous);
+/* The flags to tell a user of @command about.  It ends with a NULL name; free it. */
+struct flag *offered_flags(const struct command *command);
+/* Whether to tell them about @param as well, in the words of the parameter table. */
+bool offers_param(const struct command *command, const struct sm_param *param);
+/* "hold-ns" for hold_ns. */
+struct sm_word flag_spelling(const char *name);
 
 /* The last value of the command's own flag @name, or NULL if it was not given. */
 const char *flag_value(const struct options *opts, const char *name);
@@ -123,6 +134,8 @@ int check_holds_no_records(const char *flag, const char *path);
 
 /* userctl/cli/help.c */
 void help_overview(FILE *out);
+/* What @param allows, and its default. */
+struct sm_error help_param_values(const struct sm_param *param);
 void help_command(const struct command *command, FILE *out);
 
 #endif

@@ -15,9 +15,7 @@ static void put_word(const char *word, size_t len)
 
 static void put_flag(const char *name)
 {
-	fputs(" --", stdout);
-	for (; *name; name++)
-		putchar(*name == '_' ? '-' : *name);
+	printf(" --%s", flag_spelling(name).s);
 }
 
 static void put_locks(void)
@@ -85,24 +83,21 @@ static void param_case(const struct sm_param *param)
 /* A command's own flags come first, since they hide the parameters. */
 static void command_case(const struct command *command)
 {
+	struct flag *flags = offered_flags(command), *flag;
 	const struct sm_param *param;
-	const struct flag *flag;
 	const char *word;
 	size_t i;
 
 	printf("\t%s)\n\t\tflags='--help", command->name);
-	for (flag = command->flags; flag && flag->name; flag++)
-		put_flag(flag->name);
-	for (flag = NULL; (flag = common_flag_next(command, flag));)
+	for (flag = flags; flag->name; flag++)
 		put_flag(flag->name);
 	sm_for_each_param(param)
-		if (command->takes & TAKES_PARAMS)
+		if (offers_param(command, param))
 			put_flag(param->key);
 	puts("'\n\t\tcase $flag in");
-	for (flag = command->flags; flag && flag->name; flag++)
+	for (flag = flags; flag->name; flag++)
 		flag_case(flag);
-	for (flag = NULL; (flag = common_flag_next(command, flag));)
-		flag_case(flag);
+	free(flags);
 	fputs("\t\t*) _spinctl_param || words='", stdout);
 	put_values(command->arguments ? command->arguments : "");
 	for (i = 0; command->completion && (word = command->completion(i)); i++)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints --help, from the commands' own descriptions and the parameter table. */
-#include "core/config/machine.h"
 #include "userctl/cli/command.h"
+
+#define INDENT "        "
+#define PARAM_INDENT "                    "
 
 void help_overview(FILE *out)
 {
@@ -22,18 +24,56 @@ void help_overview(FILE *out)
 	      out);
 }
 
-static void describe_flag(const struct flag *flag, struct sm_text *text)
+struct sm_error help_param_values(const struct sm_param *param)
 {
-	sm_text_printf(text, "  --%s%s%s\n", flag->name, flag->value ? " " : "",
-		       flag->value ? flag->value : "");
-	sm_text_wrap(text, "        ", "        ", flag->help);
+	struct sm_error values = { "" };
+	u32 i;
+
+	sm_param_allowed(param, &values);
+	for (i = 1; param == &sm_params[SM_PARAM_DELAY] && i < SM_NR_DELAYS; i++)
+		sm_fail_more(&values, "%s%s", i == 1 ? ": " : ", ", sm_delays[i].name);
+	if (*param->preset)
+		sm_fail_more(&values, " (default: %s)", param->preset);
+	return values;
+}
+
+static void describe_flags(const struct command *command, struct sm_text *text)
+{
+	struct flag *flags = offered_flags(command), *flag;
+
+	if (flags->name)
+		sm_text_puts(text, "\nFlags:\n");
+	for (flag = flags; flag->name; flag++) {
+		sm_text_printf(text, "  --%s%s%s\n", flag->name, flag->value ? " " : "",
+			       flag->value ?: "");
+		sm_text_wrap(text, INDENT, INDENT, flag->help);
+	}
+	free(flags);
+}
+
+static void describe_params(const struct command *command, struct sm_text *text)
+{
+	const char *heading = "\nFlags that set a parameter of the measurement:\n";
+	const struct sm_param *param;
+
+	sm_for_each_param(param) {
+		char lead[sizeof(PARAM_INDENT) + sizeof(struct sm_word)];
+
+		if (!offers_param(command, param))
+			continue;
+		sm_text_puts(text, heading);
+		heading = "";
+		snprintf(lead, sizeof(lead), "  --%-*s ", (int)strlen(PARAM_INDENT) - 5,
+			 flag_spelling(param->key).s);
+		sm_text_wrap(text, lead, PARAM_INDENT, param->help);
+		sm_text_wrap(text, PARAM_INDENT, PARAM_INDENT, help_param_values(param).text);
+	}
 }
 
 void help_command(const struct command *command, FILE *out)
 {
 	const char *const *example;
 	struct sm_text text = { 0 };
-	const struct flag *flag;
 
 	sm_text_printf(&text, "Usage: spinctl %s [FLAGS]%s%s\n\n", command->name,
 		       command->arguments ? " " : "", command->arguments ? command->arguments : "");
@@ -41,15 +81,7 @@ void help_command(const struct command *command, FILE *out)
 	sm_text_puts(&text, "\nExamples:\n");
 	for (example = command->examples; *example; example++)
 		sm_text_printf(&text, "  %s\n", *example);
-	if (command->flags || command->takes)
-		sm_text_puts(&text, "\nFlags:\n");
-	for (flag = command->flags; flag && flag->name; flag++)
-		describe_flag(flag, &text);
-	for (flag = NULL; (flag = common_flag_next(command, flag));)
-		describe_flag(flag, &text);
-	if (command->takes & TAKES_PARAMS) {
-		sm_text_puts(&text, "\nParameters, each given as --KEY VALUE:\n");
-		sm_catalog_params(&text);
-	}
+	describe_flags(command, &text);
+	describe_params(command, &text);
 	print_text(&text, out);
 }

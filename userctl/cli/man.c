@@ -35,27 +35,37 @@ static void item(const char *prefix, const char *name, const char *value)
 	line("%s%s%s%s", prefix, name, value ? " " : "", value ? value : "");
 }
 
-static void describe_flag(const struct flag *flag)
+static void name_params(const struct command *command)
 {
-	item("--", flag->name, flag->value);
-	line("%s", flag->help);
+	struct sm_text names = { 0 };
+	const struct sm_param *param;
+
+	sm_for_each_param(param)
+		if (offers_param(command, param))
+			sm_text_printf(&names, "%s--%s", names.len ? ", " : "",
+				       flag_spelling(param->key).s);
+	if (names.len) {
+		puts(".PP");
+		line("It also takes these PARAMETERS: %s.", sm_text_str(&names));
+	}
+	sm_text_free(&names);
 }
 
 static void describe_command(const struct command *command)
 {
+	struct flag *flags = offered_flags(command), *flag;
 	const char *const *example;
-	const struct flag *flag;
 
 	puts(".SS");
 	line("spinctl %s [FLAGS]%s%s", command->name, command->arguments ? " " : "",
 	     command->arguments ? command->arguments : "");
 	line("%s", command->description);
-	if (command->takes & TAKES_PARAMS)
-		line("It takes the PARAMETERS.");
-	for (flag = command->flags; flag && flag->name; flag++)
-		describe_flag(flag);
-	for (flag = NULL; (flag = common_flag_next(command, flag));)
-		describe_flag(flag);
+	for (flag = flags; flag->name; flag++) {
+		item("--", flag->name, flag->value);
+		line("%s", flag->help);
+	}
+	free(flags);
+	name_params(command);
 	puts(".PP\nExamples:\n.RS");
 	for (example = command->examples; *example; example++) {
 		line("%s", *example);
@@ -69,17 +79,12 @@ static void describe_params(void)
 	const struct sm_param *param;
 
 	puts(".SH PARAMETERS");
-	line("Each is a flag of the commands that run something, and also KEY=VALUE for modprobe spinmod. In a flag, - and _ are the same.");
+	line("Each is a flag of the commands that name it above, and also KEY=VALUE for modprobe spinmod. In a flag, - and _ are the same.");
 	sm_for_each_param(param) {
-		struct sm_error allowed = { "" };
-
-		sm_param_allowed(param, &allowed);
-		if (*param->preset)
-			sm_fail_more(&allowed, " (default: %s)", param->preset);
-		item("--", param->key, "VALUE");
+		item("--", flag_spelling(param->key).s, "VALUE");
 		line("%s", param->help);
 		puts(".br");
-		line("%s", allowed.text);
+		line("%s", help_param_values(param).text);
 	}
 }
 

@@ -5,6 +5,7 @@
  */
 #include <math.h>
 
+#include "core/config/workload.h"
 #include "userctl/cli/command.h"
 #include "userctl/output/plot.h"
 
@@ -17,7 +18,7 @@ enum common {
 	NR_COMMON,
 };
 
-static const struct flag common_flags[NR_COMMON] = {
+static const struct flag common_flags[NR_COMMON + 1] = {
 	{ "place", "spread|pack|smt|sockets",
 	  "choose the CPUs: far apart, close together, siblings first, or alternating packages" },
 	{ "backend", "auto|kernel|native", "where to run; auto uses the module if it is loaded" },
@@ -29,16 +30,6 @@ static const struct flag common_flags[NR_COMMON] = {
 
 static const unsigned int common_bits[NR_COMMON] = { TAKES_PARAMS, TAKES_BACKEND, TAKES_FORMAT,
 						     TAKES_OUTPUT, TAKES_PLOT };
-
-const struct flag *common_flag_next(const struct command *command, const struct flag *previous)
-{
-	long i;
-
-	for (i = previous ? previous - common_flags + 1 : 0; i < NR_COMMON; i++)
-		if (command->takes & common_bits[i])
-			return &common_flags[i];
-	return NULL;
-}
 
 static int choose(const char *name, const char *text, const char *const *words, int *value)
 {
@@ -105,24 +96,80 @@ static int set_param(struct options *opts, const char *key, const char *value)
 	return ret ? bad_input("%s", err.text) : EXIT_OK;
 }
 
-static const struct flag *own_flag(const struct command *command, const char *name)
+static const struct flag *find_flag(const struct flag *flag, const char *name)
 {
-	const struct flag *flag;
-
-	for (flag = command->flags; flag && flag->name; flag++)
+	for (; flag && flag->name; flag++)
 		if (sm_same_name(name, flag->name))
 			return flag;
 	return NULL;
 }
 
+static const struct flag *own_flag(const struct command *command, const char *name)
+{
+	return find_flag(command->flags, name);
+}
+
 static const struct flag *common_flag(const struct command *command, const char *name)
 {
-	const struct flag *flag = NULL;
+	const struct flag *flag = find_flag(common_flags, name);
 
-	while ((flag = common_flag_next(command, flag)))
-		if (sm_same_name(name, flag->name))
-			break;
-	return flag;
+	return flag && command->takes & common_bits[flag - common_flags] ? flag : NULL;
+}
+
+/* Whether the usual words for the parameter or common flag @name are true of @command. */
+static bool applies_as_usual(const struct command *command, const char *name)
+{
+	return !own_flag(command, name) && !find_flag(command->rewords, name) &&
+	       !sm_listed(command->hides ?: "", name);
+}
+
+struct flag *offered_flags(const struct command *command)
+{
+	const struct flag *const lists[] = { command->flags, command->rewords, common_flags },
+				 *flag;
+	struct flag *all = NULL;
+	size_t count = 0, i;
+
+	for (i = 0; i < ARRAY_SIZE(lists); i++) {
+		for (flag = lists[i]; flag && flag->name; flag++) {
+			if (lists[i] == common_flags && !(common_flag(command, flag->name) &&
+							  applies_as_usual(command, flag->name)))
+				continue;
+			all = room_for_one(all, count, sizeof(*all));
+			all[count++] = *flag;
+		}
+	}
+	all = room_for_one(all, count, sizeof(*all));
+	all[count] = (struct flag){ 0 };
+	return all;
+}
+
+bool offers_param(const struct command *command, const struct sm_param *param)
+{
+	size_t i;
+
+	if (!(command->takes & TAKES_PARAMS) || !applies_as_usual(command, param->key))
+		return false;
+	if (!command->workloads)
+		return true;
+	if (param == &sm_params[SM_PARAM_WORKLOAD])
+		return strchr(command->workloads, ',');
+	for (i = 0; sm_workloads[i]; i++)
+		if (sm_listed(command->workloads, sm_workload_names[i]) &&
+		    sm_workload_obeys(sm_workloads[i], param))
+			return true;
+	return false;
+}
+
+struct sm_word flag_spelling(const char *name)
+{
+	struct sm_word word;
+	char *underscore;
+
+	snprintf(word.s, sizeof(word.s), "%s", name);
+	while ((underscore = strchr(word.s, '_')))
+		*underscore = '-';
+	return word;
 }
 
 struct nearest {
@@ -147,28 +194,23 @@ static void consider(struct nearest *nearest, const char *name)
 
 static int unknown_flag(const struct command *command, const char *name)
 {
-	struct sm_word typed = sm_excerpt(name), guess = { "" };
+	struct sm_word typed = sm_excerpt(name);
 	struct nearest nearest = { .typed = typed.s, .distance = strlen(typed.s) / 3 + 2 };
+	struct flag *flags = offered_flags(command), *flag;
 	const struct sm_param *param;
-	const struct flag *flag;
-	char *underscore;
 
-	for (flag = command->flags; flag && flag->name; flag++)
+	for (flag = flags; flag->name; flag++)
 		consider(&nearest, flag->name);
-	for (flag = NULL; (flag = common_flag_next(command, flag));)
-		consider(&nearest, flag->name);
+	free(flags);
 	sm_for_each_param(param)
-		if (command->takes & TAKES_PARAMS)
+		if (offers_param(command, param))
 			consider(&nearest, param->key);
 	consider(&nearest, "help");
 	if (!nearest.name)
 		return bad_input("--%s: unknown flag; see spinctl %s --help", typed.s,
 				 command->name);
-	snprintf(guess.s, sizeof(guess.s), "%s", nearest.name);
-	while ((underscore = strchr(guess.s, '_')))
-		*underscore = '-';
 	return bad_input("--%s: unknown flag of %s; did you mean --%s?", typed.s, command->name,
-			 guess.s);
+			 flag_spelling(nearest.name).s);
 }
 
 /* The flag @name, whose value is @value or else, if it takes one, the next of *@rest. */

@@ -62,7 +62,7 @@ static int c2c_main(struct options *opts)
 
 COMMAND(c2c, .order = 60, .summary = "the cost of moving a cache line, between every two CPUs",
 	.description =
-		"Forces cache lines back and forth between each pair of CPUs, and prints the time one way as a matrix, by what the CPUs share, and by measured cluster. It takes every usable CPU unless --cpus or --threads says otherwise. Here --duration-ms and --warmup-ms are those of one pair in one round, by default 1 (for 16 lines) and 0.1. Ctrl-C keeps what is finished.",
+		"Forces cache lines back and forth between each pair of CPUs, and prints the time one way as a matrix, by what the CPUs share, and by measured cluster. It takes every usable CPU unless --cpus or --threads says otherwise. Ctrl-C keeps what is finished.",
 	.examples = EXAMPLES("spinctl c2c", "spinctl c2c --op cas,store --plot c2c.png -o c2c.rec",
 			     "spinctl c2c --cpus 0,1 --rounds 1000 --format json",
 			     "spinctl c2c --pairs sample --dry-run"),
@@ -72,4 +72,11 @@ COMMAND(c2c, .order = 60, .summary = "the cost of moving a cache line, between e
 		{ "rounds", "N", "how often each pair is measured, on new lines (default: 3)" },
 		{ "parallel", NULL, "measure pairs that share no core at the same time" },
 		{ "dry-run", NULL, "print the plan, and measure nothing" }),
+	.rewords = FLAGS({ "cpus", "LIST", "the CPUs to pair, such as 0-3,8 (default: all)" },
+			 { "threads", "N", "pair only the first N CPUs, in the order of --place" },
+			 { "duration-ms", "MS",
+			   "the time for one pair in one round (default: 1 for 16 lines)" },
+			 { "warmup-ms", "MS",
+			   "how long each pair runs before that (default: 0.1)" }),
+	.workloads = "pingpong", .hides = "trace_ns,trace,fault,counters,slice_us",
 	.takes = TAKES_RUN | TAKES_PLOT, .main = c2c_main, .show = c2c_show);

@@ -30,5 +30,5 @@ COMMAND(hist, .order = 20, .summary = "the module's last run",
 	.description =
 		"Prints the last run of the loaded module, whoever started it. If one is in progress, waits for it.",
 	.examples = EXAMPLES("spinctl hist", "spinctl hist --format json -o last.rec"),
-	.flags = FLAGS(ROWS_FLAG),
+	.flags = FLAGS(ROWS_FLAG), .hides = "backend",
 	.takes = TAKES_BACKEND | TAKES_FORMAT | TAKES_OUTPUT | TAKES_PLOT, .main = hist_main);

@@ -80,4 +80,11 @@ COMMAND(line, .order = 65, .summary = "the cost of each instruction, by where it
 		{ "budget", "SECONDS", "the time for all tables together (default: 2 for each)" },
 		{ "rounds", "N", "how often each cell is measured (default: as often as fits)" },
 		{ "dry-run", NULL, "print the plan, and measure nothing" }),
+	.rewords = FLAGS(
+		{ "cpus", "LIST",
+		  "the CPUs to choose pairs from (default: all); of two, the first makes the access" },
+		{ "lines", "N",
+		  "the cache lines in one timing, a power of two from 8 to 256 (default: 32)" }),
+	.workloads = "access",
+	.hides = "threads,place,duration_ms,warmup_ms,trace_ns,trace,fault,counters,slice_us",
 	.takes = TAKES_RUN | TAKES_PLOT, .main = line_main, .show = line_show);

@@ -144,11 +144,16 @@ static int trace_main(struct options *opts)
 
 COMMAND(trace, .order = 105, .summary = "a run under trace-cmd, and its slowest waits",
 	.description =
-		"Does one run in the module while trace-cmd records its events, the interrupts and the scheduler into the file of -o (default: " DEFAULT_FILE
-		"). Then lists the slowest sampled acquisitions, with what interrupted each. --trace-ns defaults to a microsecond plus hold_ns, times the threads.",
+		"Does one run in the module while trace-cmd records its events, the interrupts and the scheduler into a file. It then lists the slowest of the acquisitions that were timed, with what interrupted each. It needs root.",
 	.examples = EXAMPLES("spinctl trace -o trace.dat --impl cas --threads 2",
 			     "spinctl trace --context preempt --hold-ns 500 --top 20"),
 	.flags = FLAGS({ "top", "N", "how many waits to list (default: 10)" },
 		       { "record", "FILE", "where to save the run's record" }, ROWS_FLAG,
 		       REPLAY_FLAG),
-	.takes = TAKES_RUN, .main = trace_main);
+	.rewords = FLAGS(
+		{ "output", "FILE",
+		  "where to save the trace (also -o; default: " DEFAULT_FILE ")" },
+		{ "trace-ns", "NS",
+		  "trace the waits that take longer than this (default: a microsecond plus --hold-ns, times the threads)" }),
+	.workloads = "pound,ring,lwlock", .hides = "backend,trace", .takes = TAKES_RUN,
+	.main = trace_main);
