@@ -35,6 +35,7 @@ enum sm_home {
 	SM_NATIVE_ONLY,
 };
 
+struct sm_result;
 struct sm_run;
 struct sm_thread;
 
@@ -47,6 +48,9 @@ struct sm_loops {
 	sm_loop_fn *observed;
 	sm_loop_fn *general;
 	sm_loop_fn *lwlock;
+	/* Optional, for SM_SHARES: workload=lwlock's bare loops, all shared and in both modes. */
+	sm_loop_fn *reading[SM_NR_DATA];
+	sm_loop_fn *mixed[SM_NR_DATA];
 };
 
 /* For a lock whose state is per process: the native backend runs it in processes, not threads. */
@@ -94,6 +98,12 @@ struct sm_impl {
 	u64 (*count)(const void *lock);
 	/* Optional.  Without it the lock runs in threads. */
 	const struct sm_process_ops *process;
+	/*
+	 * Optional.  The lock lives in another host, such as a PostgreSQL server, and
+	 * this runs the effective @cfg there.  0 and a result, or -errno and a reason.
+	 */
+	int (*run)(const struct sm_config *cfg, const struct sm_machine *machine,
+		   struct sm_result *res, struct sm_error *err);
 	/* By [width == 4][pretest == tas], or at [0][0] for a lock without those knobs. */
 	const struct sm_loops *loops[2][2];
 };

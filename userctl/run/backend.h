@@ -12,6 +12,10 @@
 int native_run(const struct sm_config *cfg, const struct sm_machine *machine, struct sm_result *res,
 	       struct sm_error *err);
 
+/* For an sm_impl.run that has no engine: a result with only its machine, config and clock. */
+void native_describe(const struct sm_config *cfg, const struct sm_machine *machine,
+		     struct sm_result *res);
+
 /* Whether the module is loaded, even if its files are out of reach. */
 bool module_loaded(void);
 /* Open the module's debugfs file @name; returns the descriptor. */

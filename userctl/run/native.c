@@ -37,3 +37,17 @@ int native_run(const struct sm_config *cfg, const struct sm_machine *machine, st
 	host_share_pages(false);
 	return ret;
 }
+
+void native_describe(const struct sm_config *cfg, const struct sm_machine *machine,
+		     struct sm_result *res)
+{
+	struct sm_run *run = sm_host_alloc_pages(sizeof(*run), (int)cfg->node);
+
+	if (!run)
+		out_of_memory();
+	run->cfg = *cfg;
+	run->machine = machine;
+	sm_result_init(res);
+	sm_describe(run, res);
+	sm_host_free_pages(run, sizeof(*run));
+}

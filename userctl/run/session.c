@@ -26,7 +26,10 @@ static void choose_backend(struct session *session, const struct sm_impl *const 
 		if (impls[i]->home == SM_NATIVE_ONLY)
 			native_only = impls[i];
 		session->preempt |= !!(impls[i]->flags & SM_SLEEPS);
+		session->hosted |= !!impls[i]->run;
 	}
+	if (choice == BACKEND_AUTO && session->hosted)
+		choice = BACKEND_NATIVE;
 	if (choice == BACKEND_AUTO && native_only)
 		note("measuring natively: %s exists only in user space", native_only->name);
 	else if (choice == BACKEND_AUTO && !module_loaded())
@@ -97,7 +100,9 @@ static void gather_facts(struct session *session)
 	machine_read_facts(session->topo, &session->facts);
 	if (session->backend != SM_BACKEND_NATIVE)
 		return;
-	session->latency_fd = idle_hold_off(session->usable.cpu[0], &session->facts);
+	/* A server's backends sleep and wake, and what that costs is part of the answer. */
+	if (!session->hosted)
+		session->latency_fd = idle_hold_off(session->usable.cpu[0], &session->facts);
 	sm_machine_init(&session->machine, SM_BACKEND_NATIVE, machine_emulated(), CALIBRATION_NS);
 }
 
@@ -186,6 +191,8 @@ int session_run(struct session *session, const struct sm_config *cfg, struct rec
 		error = -EIO;
 	} else if (session->backend == SM_BACKEND_KERNEL) {
 		error = run_in_kernel(session, cfg, effective, record, err);
+	} else if (effective->impl->run) {
+		error = effective->impl->run(effective, &session->machine, &record->res, err);
 	} else {
 		error = native_run(effective, &session->machine, &record->res, err);
 	}

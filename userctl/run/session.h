@@ -16,6 +16,7 @@ struct session {
 	const struct topology *topo;
 	enum sm_backend backend;
 	bool preempt; /* some lock sleeps, so every config without a context gets that one */
+	bool hosted; /* the locks live in another host: see sm_impl.run */
 	struct sm_cpu_list usable; /* in the order of --place */
 	struct saver saver; /* for -o */
 
