@@ -20,13 +20,13 @@ static void fake_part(struct fake *fake, const struct experiment *experiment,
 		fake_run(fake, i % variants % ARRAY_SIZE(fake_locks), 1U << i / variants / repeats,
 			 &record);
 		fake_round(fake, i, variants, repeats, &record);
-		record_set(&record, SM_PLAN, "name", "%s", part->variants[i % variants].label);
-		record_set(&record, SM_PLAN, "command", "experiment");
-		record_set(&record, SM_PLAN, "id", "%s-%s", fake->id, experiment->name);
-		record_set(&record, SM_PLAN, "experiment", "%s", experiment->name);
-		record_set(&record, SM_PLAN, "part", "%s", part->name);
-		record_set(&record, SM_PLAN, "parts", "%u", parts);
-		record_set(&record, SM_PLAN, "cpus", "%u", fake->cpus);
+		plan_set(&record, PLAN_NAME, "%s", part->variants[i % variants].label);
+		plan_set(&record, PLAN_COMMAND, "experiment");
+		plan_set(&record, PLAN_ID, "%s-%s", fake->id, experiment->name);
+		plan_set(&record, PLAN_EXPERIMENT, "%s", experiment->name);
+		plan_set(&record, PLAN_PART, "%s", part->name);
+		plan_set(&record, PLAN_PARTS, "%u", parts);
+		plan_set(&record, PLAN_CPUS, "%u", fake->cpus);
 		fake_emit(fake, &record);
 	}
 }
@@ -56,9 +56,8 @@ static void fake_line(struct fake *fake, u32 repeats)
 		record_set(&record, SM_CONFIG, "state", "%s", line_state_name(state));
 		record_set(&record, SM_CONFIG, "op", "%s",
 			   line_op_name(i / SM_NR_STATES % SM_NR_OPS));
-		record_set(&record, SM_PLAN, "relation", "%s",
-			   relation_key(DISTANCE_L3 * NR_KINDS));
-		record_set(&record, SM_PLAN, "cores", "%s", relation_kinds_key(KINDS_FAST));
+		plan_set(&record, PLAN_RELATION, "%s", relation_key(DISTANCE_L3 * NR_KINDS));
+		plan_set(&record, PLAN_CORES, "%s", relation_kinds_key(KINDS_FAST));
 		record.res.access.from = 0;
 		record.res.access.to = 1;
 		record.res.access.cost_ps = 1000ULL * (state == SM_STATE_OWN ? 5 : 10 + fake->cpus);

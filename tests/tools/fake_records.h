@@ -13,6 +13,7 @@
 #include "userctl/base/message.h"
 #include "userctl/base/words.h"
 #include "userctl/record/record.h"
+#include "userctl/record/plan_facts.h"
 
 /* As many as a real contended run of 50 ms fills. */
 #define FAKE_BUCKETS 250
@@ -108,10 +109,10 @@ static inline void fake_run(struct fake *fake, u32 lock, u32 threads, struct rec
 
 static inline void fake_plan(const struct fake *fake, const char *kind, struct record *record)
 {
-	record_set(record, SM_PLAN, "command", "%s", kind);
-	record_set(record, SM_PLAN, "id", "%s", fake->id);
-	record_set(record, SM_PLAN, "kind", "%s", kind);
-	record_set(record, SM_PLAN, "line", "# invented: no command measured this %s", kind);
+	plan_set(record, PLAN_COMMAND, "%s", kind);
+	plan_set(record, PLAN_ID, "%s", fake->id);
+	plan_set(record, PLAN_KIND, "%s", kind);
+	plan_set(record, PLAN_LINE, "# invented: no command measured this %s", kind);
 }
 
 static inline void fake_emit(const struct fake *fake, struct record *record)
@@ -154,11 +155,11 @@ static inline void fake_sweep(struct fake *fake, u32 repeats)
 	for (i = 0; steps && i < repeats * points; i++) {
 		fake_run(fake, i / steps % ARRAY_SIZE(fake_locks), 1U << i % steps, &record);
 		fake_plan(fake, "sweep", &record);
-		record_set(&record, SM_PLAN, "vary1", "impl=tas,cas,mcs");
-		record_set(&record, SM_PLAN, "vary2", "%s", threads.text);
-		record_set(&record, SM_PLAN, "point", "%u", i % points);
-		record_set(&record, SM_PLAN, "repeat", "%u", i / points);
-		record_set(&record, SM_PLAN, "repeats", "%u", repeats);
+		plan_set_member(&record, PLAN_VARY, "1", "impl=tas,cas,mcs");
+		plan_set_member(&record, PLAN_VARY, "2", threads.text);
+		plan_set(&record, PLAN_POINT, "%u", i % points);
+		plan_set(&record, PLAN_REPEAT, "%u", i / points);
+		plan_set(&record, PLAN_REPEATS, "%u", repeats);
 		fake_emit(fake, &record);
 	}
 }
@@ -168,10 +169,10 @@ static inline void fake_round(const struct fake *fake, u32 i, u32 variants, u32 
 			      struct record *record)
 {
 	fake_plan(fake, "compare", record);
-	record_set(record, SM_PLAN, "variant", "%u", i % variants);
-	record_set(record, SM_PLAN, "series", "%u", i / variants / repeats);
-	record_set(record, SM_PLAN, "pair", "%u", i / variants % repeats);
-	record_set(record, SM_PLAN, "last", "%d", i + 1 == repeats * fake_steps(fake) * variants);
+	plan_set(record, PLAN_VARIANT, "%u", i % variants);
+	plan_set(record, PLAN_SERIES, "%u", i / variants / repeats);
+	plan_set(record, PLAN_PAIR, "%u", i / variants % repeats);
+	plan_set(record, PLAN_LAST, "%d", i + 1 == repeats * fake_steps(fake) * variants);
 }
 
 static inline void fake_compare(struct fake *fake, u32 repeats)
@@ -182,7 +183,7 @@ static inline void fake_compare(struct fake *fake, u32 repeats)
 	for (i = 0; i < repeats * fake_steps(fake) * locks; i++) {
 		fake_run(fake, i % locks, 1U << i / locks / repeats, &record);
 		fake_round(fake, i, locks, repeats, &record);
-		record_set(&record, SM_PLAN, "name", "%s", fake_locks[i % locks]);
+		plan_set(&record, PLAN_NAME, "%s", fake_locks[i % locks]);
 		fake_emit(fake, &record);
 	}
 }

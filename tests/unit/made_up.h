@@ -19,7 +19,7 @@ static inline struct record *add_record(struct records *records, const char *kin
 
 	sm_result_init(&record.res);
 	record_set_plan(&record, kind, "test");
-	record_set(&record, SM_PLAN, "kind", "%s", kind);
+	plan_set(&record, PLAN_KIND, "%s", kind);
 	record_set(&record, SM_CONFIG, "threads", "2");
 	sum->ops = ops;
 	sum->measured_ns = SM_NS_PER_MS;

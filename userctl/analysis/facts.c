@@ -16,7 +16,7 @@ char *finish_text(struct sm_text *text)
 /* How many its plan had to choose from. */
 static u64 addresses(const struct record *record)
 {
-	return *plan_fact(record, "pinned") ? 1 : record_number(record, SM_IMPL, "placements");
+	return plan_flag(record, PLAN_PINNED) ? 1 : record_number(record, SM_IMPL, "placements");
 }
 
 struct round_pair record_pair(const struct record *record, const struct record *base)

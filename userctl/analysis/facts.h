@@ -7,7 +7,7 @@
 
 #include "userctl/analysis/stats.h"
 #include "userctl/base/memory.h"
-#include "userctl/record/record.h"
+#include "userctl/record/plan_facts.h"
 
 /* Frees @text.  Free what is returned. */
 char *finish_text(struct sm_text *text);
@@ -17,15 +17,10 @@ static inline double measure_of(u64 value)
 	return value == SM_UNKNOWN ? NAN : (double)value;
 }
 
-static inline const char *plan_fact(const struct record *record, const char *key)
-{
-	return sm_fact(&record->res, SM_PLAN, key);
-}
-
 /* "compare", "sweep", or "" for a record that neither made. */
 static inline const char *plan_kind(const struct record *record)
 {
-	return plan_fact(record, "kind");
+	return plan_fact(record, PLAN_KIND);
 }
 
 static inline bool record_has_warning(const struct record *record, const char *code)

@@ -268,10 +268,7 @@ int grid_check(const struct grid *grid, struct sm_error *err)
 	return ret;
 }
 
-struct sm_word grid_fact(size_t axis)
+const char *grid_spec(const struct record *record, size_t axis)
 {
-	struct sm_word key;
-
-	snprintf(key.s, sizeof(key.s), "vary%zu", axis + 1);
-	return key;
+	return plan_member(record, PLAN_VARY, sm_decimal(axis + 1, 0).s);
 }

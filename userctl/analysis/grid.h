@@ -3,7 +3,7 @@
 #ifndef SPINCTL_ANALYSIS_GRID_H
 #define SPINCTL_ANALYSIS_GRID_H
 
-#include "core/config/config.h"
+#include "userctl/record/plan_facts.h"
 
 #define GRID_MAX_AXES 8
 #define GRID_MAX_POINTS 10000
@@ -37,8 +37,8 @@ size_t grid_stride(const struct grid *grid, size_t axis);
 char *grid_label(const struct grid *grid, size_t index, int except);
 /* Set the point's values in @cfg.  0, or -EINVAL with the reason in @err. */
 int grid_apply(const struct grid *grid, size_t index, struct sm_config *cfg, struct sm_error *err);
-/* The plan fact that holds axis number @axis. */
-struct sm_word grid_fact(size_t axis);
+/* Axis number @axis of the sweep that made @record, as grid_add() takes it; or "". */
+const char *grid_spec(const struct record *record, size_t axis);
 
 /* Without blanks at either end, in place. */
 char *trim_blanks(char *text);

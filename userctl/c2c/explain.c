@@ -16,6 +16,7 @@
 #include "userctl/c2c/explain.h"
 #include "userctl/c2c/plan.h"
 #include "userctl/output/words.h"
+#include "userctl/record/plan_facts.h"
 
 /* Before the run, and as many after it. */
 #define ROUNDS_EACH_SIDE 2ULL
@@ -148,9 +149,9 @@ out:
 	return ret;
 }
 
-static void set_figure(struct record *record, const char *key, double value)
+static void set_figure(struct record *record, enum plan_key key, double value)
 {
-	record_set(record, SM_PLAN, key, "%.3f", value);
+	plan_set(record, key, "%.3f", value);
 }
 
 /* Why the run's time cannot be put down to its handoffs, or NULL. */
@@ -183,9 +184,9 @@ static void explain_handoff(struct record *record, const struct sm_config *cfg,
 			"No cost per handoff: the run was hardly slower than one thread alone (try --think-ns 100).");
 		return;
 	}
-	set_figure(record, "alone_ns", yardstick->alone_ns);
-	set_figure(record, "handoff_ns", ns);
-	set_figure(record, "transfers_per_handoff", ns / yardstick->transfer_ns);
+	set_figure(record, PLAN_ALONE_NS, yardstick->alone_ns);
+	set_figure(record, PLAN_HANDOFF_NS, ns);
+	set_figure(record, PLAN_TRANSFERS_PER_HANDOFF, ns / yardstick->transfer_ns);
 	sm_text_printf(words, "A handoff costs %s%.2f line transfers (%s)",
 		       cfg->think_ns ? "at most " : "", ns / yardstick->transfer_ns, show_ns(ns).s);
 	if (cfg->think_ns)
@@ -204,12 +205,12 @@ void explain_record(struct record *record, const struct sm_config *cfg,
 	struct sm_text words = { 0 };
 
 	if (isnan(yardstick->transfer_ns)) {
-		record_set(record, SM_PLAN, "explain", "The transfer cost could not be measured.");
+		plan_set(record, PLAN_EXPLAIN, "The transfer cost could not be measured.");
 		return;
 	}
-	set_figure(record, "transfer_ns", yardstick->transfer_ns);
-	record_set(record, SM_PLAN, "transfer_pairs", "%zu", yardstick->pairs);
-	set_figure(record, "transfers_per_op", per_op);
+	set_figure(record, PLAN_TRANSFER_NS, yardstick->transfer_ns);
+	plan_set(record, PLAN_TRANSFER_PAIRS, "%zu", yardstick->pairs);
+	set_figure(record, PLAN_TRANSFERS_PER_OP, per_op);
 	if (why)
 		sm_text_printf(&words, "No cost per handoff: %s.", why);
 	else
@@ -219,7 +220,7 @@ void explain_record(struct record *record, const struct sm_config *cfg,
 		sm_text_printf(&words, ", the mean of %zu pairs of the run's CPUs",
 			       yardstick->pairs);
 	sm_text_printf(&words, ", and the average operation as long as %.2f of them.", per_op);
-	record_set(record, SM_PLAN, "explain", "%s", sm_text_str(&words));
+	plan_set(record, PLAN_EXPLAIN, "%s", sm_text_str(&words));
 	if (yardstick->moved)
 		record_set(
 			record, SM_WARNING, "explain_moved",

@@ -105,7 +105,7 @@ void c2c_matrix_add(struct c2c_matrix *matrix, const struct record *record)
 		return;
 	for (i = 0; i < res->pairs.count; i++)
 		add_visit(matrix, sm_pair_row(res, i), op);
-	take_topology(matrix, sm_fact(res, SM_PLAN, "topology"));
+	take_topology(matrix, plan_fact(record, PLAN_TOPOLOGY));
 	matrix->parallel |= res->pairs.count > 1;
 }
 

@@ -35,17 +35,17 @@ static void label(const struct c2c_plan *plan, const struct c2c_run *run, struct
 	char *topology;
 	size_t i;
 
-	record_set(record, SM_PLAN, "round", "%llu", run->round);
-	record_set(record, SM_PLAN, "rounds", "%llu", plan->rounds);
-	record_set(record, SM_PLAN, "pairs", plan->choice.most ? "sample" : "all");
-	record_set(record, SM_PLAN, "parallel", "%d", plan->parallel);
-	record_set(record, SM_PLAN, "measurements", "%llu", c2c_plan_measurements(plan));
+	plan_set(record, PLAN_ROUND, "%llu", run->round);
+	plan_set(record, PLAN_ROUNDS, "%llu", plan->rounds);
+	plan_set(record, PLAN_PAIRS, plan->choice.most ? "sample" : "all");
+	plan_set(record, PLAN_PARALLEL, "%d", plan->parallel);
+	plan_set(record, PLAN_MEASUREMENTS, "%llu", c2c_plan_measurements(plan));
 	for (i = 0; i < run->nr_links; i++) {
 		describe_cpu(plan->topo, run->links[i].from, &text);
 		describe_cpu(plan->topo, run->links[i].to, &text);
 	}
 	topology = finish_text(&text);
-	record_set(record, SM_PLAN, "topology", "%s", topology);
+	plan_set(record, PLAN_TOPOLOGY, "%s", topology);
 	free(topology);
 }
 

@@ -6,6 +6,7 @@
 
 #include "userctl/c2c/output.h"
 #include "userctl/output/origin.h"
+#include "userctl/record/plan_facts.h"
 
 /* Up to here the values are printed even if that takes several blocks of columns. */
 #define MAX_BLOCKED_CPUS 32
@@ -204,9 +205,9 @@ static void print_title(const struct c2c_matrix *matrix, enum format format)
 		  matrix->nr_cpus, *label ? ": " : "", label);
 	print_origin(&matrix->runs.first, format, stdout);
 	paragraph(format, stdout, "pairs=%s rounds=%s lines=%s context=%s%s%s",
-		  sm_fact(about, SM_PLAN, "pairs"), sm_fact(about, SM_PLAN, "rounds"),
-		  sm_fact(about, SM_CONFIG, "lines"), sm_fact(about, SM_CONFIG, "context"),
-		  matrix->runs.node_given ? " node=" : "",
+		  plan_fact(&matrix->runs.first, PLAN_PAIRS),
+		  plan_fact(&matrix->runs.first, PLAN_ROUNDS), sm_fact(about, SM_CONFIG, "lines"),
+		  sm_fact(about, SM_CONFIG, "context"), matrix->runs.node_given ? " node=" : "",
 		  matrix->runs.node_given ? sm_fact(about, SM_CONFIG, "node") : "");
 }
 

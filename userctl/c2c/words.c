@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A matrix in words and small tables, for the terminal, the heat map and the report alike. */
 #include "userctl/c2c/matrix.h"
+#include "userctl/record/plan_facts.h"
 
 /* What is left of a line beside the other columns of the clusters' table. */
 #define GROUPS_COLUMNS 23
@@ -135,7 +136,7 @@ void c2c_moved_table(const struct c2c_matrix *matrix, const struct c2c_layer *la
 
 void c2c_warnings(const struct c2c_matrix *matrix, struct sm_facts *warnings)
 {
-	u64 planned = record_number(&matrix->runs.first, SM_PLAN, "measurements");
+	u64 planned = plan_number(&matrix->runs.first, PLAN_MEASUREMENTS);
 	size_t moved = 0, pairs = 0, i;
 
 	for (i = 0; i < matrix->nr_layers; i++) {

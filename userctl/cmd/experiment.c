@@ -25,7 +25,7 @@ static void present(struct job *job, const struct record *const *records, size_t
 {
 	struct outcome outcome;
 
-	outcome_analyse(experiment_find(plan_fact(records[0], "experiment")), records, count,
+	outcome_analyse(experiment_find(plan_fact(records[0], PLAN_EXPERIMENT)), records, count,
 			&outcome);
 	if (format == FORMAT_JSON) {
 		json_print(outcome_json(&outcome));

@@ -116,9 +116,9 @@ static void check_replayed(const struct records *saved, const struct side *side,
 	for (record = saved->items; record < saved->items + saved->count; record++) {
 		char *source;
 
-		if (strtoul(plan_fact(record, "variant"), NULL, 10) != variant)
+		if (strtoul(plan_fact(record, PLAN_VARIANT), NULL, 10) != variant)
 			continue;
-		source = xasprintf("%s", plan_fact(record, "source"));
+		source = xasprintf("%s", plan_fact(record, PLAN_SOURCE));
 		make_printable(source);
 		if (strcmp(source, side->source) != 0)
 			note("%s is not as it was saved: %s; now: %s", side->label, source,

@@ -3,6 +3,7 @@
 #include "userctl/cli/command.h"
 #include "userctl/output/histogram.h"
 #include "userctl/record/saver.h"
+#include "userctl/record/plan_facts.h"
 
 /* The command that can print @group as a whole, if that is what is wanted. */
 static const struct command *summarizer(const struct options *opts, const struct plan_group *group)

@@ -55,22 +55,21 @@ static int by_place(const void *left, const void *right)
 
 static void take_facts(const struct record *record, struct compare_result *result)
 {
-	u64 comparisons = record_number(record, SM_PLAN, "comparisons");
-	u64 margin_ppm = record_number(record, SM_PLAN, "margin_ppm");
+	u64 comparisons = plan_number(record, PLAN_COMPARISONS);
+	u64 margin_ppm = plan_number(record, PLAN_MARGIN_PPM);
 
 	if (!result->first) {
 		result->first = record;
 		result->margin = margin_ppm < 1000000 ? (double)margin_ppm / 1e6 : COMPARE_MARGIN;
-		result->budget_s = measure_of(record_number(record, SM_PLAN, "budget_ms")) / 1000;
+		result->budget_s = measure_of(plan_number(record, PLAN_BUDGET_MS)) / 1000;
 		if (comparisons <= COMPARE_MAX_SERIES * COMPARE_MAX_VARIANTS)
 			result->nr_comparisons = comparisons;
 	}
 	if ((record_failed(record) || record->res.status == SM_STATUS_ABORTED) && !result->failure)
 		result->failure = record;
 	result->emulated |= record_emulated(record);
-	result->complete |= sm_fact_is(&record->res, SM_PLAN, "last", "1");
-	result->wall_s =
-		fmax(result->wall_s, measure_of(record_number(record, SM_PLAN, "at_us")) / 1e6);
+	result->complete |= plan_flag(record, PLAN_LAST);
+	result->wall_s = fmax(result->wall_s, measure_of(plan_number(record, PLAN_AT_US)) / 1e6);
 }
 
 /* The rounds in order, with the pilots after their series.  A record that was passed on twice counts once. */
@@ -83,9 +82,9 @@ static size_t gather(const struct record *const *records, size_t count, struct r
 		const struct record *record = records[i];
 		struct round round = { record,
 				       i,
-				       record_number(record, SM_PLAN, "series"),
-				       record_number(record, SM_PLAN, "pair"),
-				       record_number(record, SM_PLAN, "variant"),
+				       plan_number(record, PLAN_SERIES),
+				       plan_number(record, PLAN_PAIR),
+				       plan_number(record, PLAN_VARIANT),
 				       false };
 
 		if (strcmp(plan_kind(record), "compare") != 0)
@@ -150,7 +149,7 @@ static bool same_code(const struct record *a, const struct record *b)
 {
 	const struct sm_facts *config = &a->res.facts[SM_CONFIG];
 	bool hashed = *sm_fact(&a->res, SM_IMPL, "code_hash");
-	bool sampled = !*plan_fact(a, "pinned");
+	bool sampled = !plan_flag(a, PLAN_PINNED);
 	u32 i;
 
 	for (i = 0; i < config->count; i++) {
@@ -162,7 +161,8 @@ static bool same_code(const struct record *a, const struct record *b)
 		if (!same_fact(a, b, SM_CONFIG, key))
 			return false;
 	}
-	return same_fact(a, b, SM_IMPL, "code_hash") && same_fact(a, b, SM_PLAN, "pinned");
+	return same_fact(a, b, SM_IMPL, "code_hash") &&
+	       plan_flag(a, PLAN_PINNED) == plan_flag(b, PLAN_PINNED);
 }
 
 /* Leaves the pairs that count in series->matches. */
@@ -242,9 +242,9 @@ static void compare_row(struct rounds *series, struct compare_row *row,
 			const struct compare_result *result)
 {
 	const struct record *failure = result->failure;
-	bool broken =
-		failure && record_failed(failure) && !strcmp(plan_fact(failure, "lock"), row->lock);
-	u64 culprit = broken ? record_number(failure, SM_PLAN, "variant") : SM_UNKNOWN;
+	bool broken = failure && record_failed(failure) &&
+		      !strcmp(plan_fact(failure, PLAN_LOCK), row->lock);
+	u64 culprit = broken ? plan_number(failure, PLAN_VARIANT) : SM_UNKNOWN;
 	size_t i;
 
 	match_up(series, row);
@@ -280,10 +280,10 @@ static struct compare_row new_row(const struct round *round)
 	const struct record *record = round->record;
 
 	return (struct compare_row){
-		.point = point_of(plan_fact(record, "name"), record),
+		.point = point_of(plan_fact(record, PLAN_NAME), record),
 		.variant = round->variant,
 		.series = round->series,
-		.lock = plan_fact(record, "lock"),
+		.lock = plan_fact(record, PLAN_LOCK),
 		.ratio = none,
 		.needed_s = NAN,
 		.round_ms = duration_ms(record),

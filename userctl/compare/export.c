@@ -111,8 +111,8 @@ json_t *compare_json(const struct compare_result *result)
 
 	for_each_row(row, result)
 		json_push(row->baseline ? comparisons : baselines, json_row(row));
-	if (result->first && *plan_fact(result->first, "note"))
-		json_put(object, "note", json_text(plan_fact(result->first, "note")));
+	if (result->first && *plan_fact(result->first, PLAN_NOTE))
+		json_put(object, "note", json_text(plan_fact(result->first, PLAN_NOTE)));
 	json_put(object, "status", json_text(sm_status_names[status_of(result)]));
 	json_put(object, "emulated", json_boolean(result->emulated));
 	json_put(object, "confidence", json_measure(1 - STATS_ALPHA));

@@ -237,9 +237,9 @@ static void print_page(struct page *page)
 		print_gap(page->format, stdout);
 		print_method(page);
 	}
-	if (*plan_fact(result->first, "note")) {
+	if (*plan_fact(result->first, PLAN_NOTE)) {
 		print_gap(page->format, stdout);
-		paragraph(page->format, stdout, "%s", plan_fact(result->first, "note"));
+		paragraph(page->format, stdout, "%s", plan_fact(result->first, PLAN_NOTE));
 	}
 	for_each_row(row, result)
 		if (row->baseline)

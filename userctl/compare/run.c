@@ -117,28 +117,28 @@ static int mark(void *arg, struct record *record, struct sm_error *err)
 	const struct compare_plan *plan = &run->plan;
 	const struct variant *own = &plan->variants[run->variant];
 
-	record_set(record, SM_PLAN, "variant", "%zu", run->variant);
-	record_set(record, SM_PLAN, "name", "%s", name_of(own));
+	plan_set(record, PLAN_VARIANT, "%zu", run->variant);
+	plan_set(record, PLAN_NAME, "%s", name_of(own));
 	if (own->label && own->settings)
-		record_set(record, SM_PLAN, "settings", "%s", own->settings);
+		plan_set(record, PLAN_SETTINGS, "%s", own->settings);
 	if (plan->sources)
-		record_set(record, SM_PLAN, "source", "%s", plan->sources[run->variant]);
+		plan_set(record, PLAN_SOURCE, "%s", plan->sources[run->variant]);
 	if (plan->nr_locks)
-		record_set(record, SM_PLAN, "lock", "%s",
-			   plan->locks[run->series / sm_max(plan->nr_threads, 1)].name);
+		plan_set(record, PLAN_LOCK, "%s",
+			 plan->locks[run->series / sm_max(plan->nr_threads, 1)].name);
 	if ((run->contenders[run->variant].own | plan->base->given) & SM_PARAM_BIT(PLACEMENT))
-		record_set(record, SM_PLAN, "pinned", "1");
-	record_set(record, SM_PLAN, "series", "%zu", run->series);
+		plan_set(record, PLAN_PINNED, "1");
+	plan_set(record, PLAN_SERIES, "%zu", run->series);
 	if (run->pilot)
-		record_set(record, SM_PLAN, "pilot", "1");
+		plan_set(record, PLAN_PILOT, "1");
 	else
-		record_set(record, SM_PLAN, "pair", "%zu", run->pair);
-	record_set(record, SM_PLAN, "comparisons", "%zu", nr_comparisons(plan));
-	record_set(record, SM_PLAN, "margin_ppm", "%.0f", 1e6 * plan->margin);
-	record_set(record, SM_PLAN, "budget_ms", "%.0f", 1000 * plan->budget_s);
-	record_set(record, SM_PLAN, "at_us", "%.0f", 1e6 * (now_seconds() - run->began));
+		plan_set(record, PLAN_PAIR, "%zu", run->pair);
+	plan_set(record, PLAN_COMPARISONS, "%zu", nr_comparisons(plan));
+	plan_set(record, PLAN_MARGIN_PPM, "%.0f", 1e6 * plan->margin);
+	plan_set(record, PLAN_BUDGET_MS, "%.0f", 1000 * plan->budget_s);
+	plan_set(record, PLAN_AT_US, "%.0f", 1e6 * (now_seconds() - run->began));
 	if (run->last)
-		record_set(record, SM_PLAN, "last", "1");
+		plan_set(record, PLAN_LAST, "1");
 	run->steps.done = (now_seconds() - run->began) / plan->budget_s;
 	return EXIT_OK;
 }
@@ -211,7 +211,7 @@ static int run_round(struct comparison *run, size_t variant)
 	}
 	if (record_failed(&record))
 		return failed("%s: a round ended as %s: %s",
-			      sm_excerpt(plan_fact(&record, "name")).s,
+			      sm_excerpt(plan_fact(&record, PLAN_NAME)).s,
 			      sm_status_names[res->status], sm_fact(res, SM_RUN, "reason"));
 	run->unusable += !run->pilot && !record_counts(&record);
 	carry_spins(contender, res);

@@ -34,8 +34,8 @@ static bool is_new(const struct compare_result *result, const char *code)
 /* Only the commands that take compare's flags can act on it. */
 static const char *advice(const struct compare_row *row, const char *text)
 {
-	return *row->lock || !strcmp(plan_fact(row->point.record, "command"), "compare") ? text :
-											   "";
+	return *row->lock || !strcmp(plan_fact(row->point.record, PLAN_COMMAND), "compare") ? text :
+											      "";
 }
 
 /* "With 2 threads", or where a comparison has several locks, "With 2 threads on lwlock". */
@@ -145,8 +145,9 @@ void compare_warn(struct compare_result *result)
 
 	if (failure)
 		warn_more(&result->warnings, "failed", "A round of %s%s%s ended as %s: %s.",
-			  plan_fact(failure, "name"), *plan_fact(failure, "lock") ? "'s " : "",
-			  plan_fact(failure, "lock"), sm_status_names[failure->res.status],
+			  plan_fact(failure, PLAN_NAME),
+			  *plan_fact(failure, PLAN_LOCK) ? "'s " : "",
+			  plan_fact(failure, PLAN_LOCK), sm_status_names[failure->res.status],
 			  sm_fact(&failure->res, SM_RUN, "reason"));
 	else if (result->first && !result->complete)
 		warn_more(&result->warnings, "incomplete",

@@ -194,7 +194,7 @@ void conclude_stalls(const struct outcome *outcome, struct sm_text *out)
 
 			if (!row)
 				continue;
-			sm_text_printf(out, "%s %s %s%s", comma, part_fact(result, "part"),
+			sm_text_printf(out, "%s %s %s%s", comma, part_fact(result, PLAN_PART),
 				       show_ratio(row->ratio.value).s,
 				       row->verdict == VERDICT_INCONCLUSIVE ? " (inconclusive)" :
 									      "");

@@ -92,8 +92,8 @@ static json_t *json_part(const struct part_result *result)
 	for (figure = part->figures; figure && figure->variant; figure++)
 		json_push(published, json_figure(result, figure));
 	conclude_part(result, &verdict);
-	json_put(object, "part", json_text(part_fact(result, "part")));
-	json_put(object, "title", json_text(part_fact(result, "title")));
+	json_put(object, "part", json_text(part_fact(result, PLAN_PART)));
+	json_put(object, "title", json_text(part_fact(result, PLAN_TITLE)));
 	json_put(object, "cells", cells);
 	json_put(object, "credit", credit ? json_text(credit) : json_null());
 	free(credit);
@@ -106,7 +106,7 @@ json_t *outcome_json(const struct outcome *outcome)
 {
 	json_t *object = json_object(), *parts = json_array();
 	const struct record *first = outcome->first;
-	const char *left_out = plan_fact(first, "left_out");
+	const char *left_out = plan_fact(first, PLAN_LEFT_OUT);
 	struct sm_text conclusion = { 0 };
 	const struct part_result *result;
 
@@ -114,10 +114,10 @@ json_t *outcome_json(const struct outcome *outcome)
 		json_push(parts, json_part(result));
 	conclude_all(outcome, &conclusion);
 	json_put(object, "command", json_text("experiment"));
-	json_put(object, "experiment", json_text(plan_fact(first, "experiment")));
-	json_put(object, "question", json_text(plan_fact(first, "question")));
+	json_put(object, "experiment", json_text(plan_fact(first, PLAN_EXPERIMENT)));
+	json_put(object, "question", json_text(plan_fact(first, PLAN_QUESTION)));
 	json_put(object, "machine", json_facts(&first->res, SM_MACHINE));
-	json_put_count(object, "cpus", record_number(first, SM_PLAN, "cpus"));
+	json_put_count(object, "cpus", plan_number(first, PLAN_CPUS));
 	json_put(object, "emulated", json_boolean(outcome->emulated));
 	json_put(object, "complete", json_boolean(outcome->complete));
 	json_put(object, "left_out", *left_out ? json_text(left_out) : json_null());
@@ -142,8 +142,8 @@ void outcome_csv(const struct outcome *outcome, struct table *table)
 	for_each_part(result, outcome) {
 		for_each_row(row, &result->compared) {
 			table_end_row(table);
-			table_cell(table, "%s", part_fact(result, "experiment"));
-			table_cell(table, "%s", part_fact(result, "part"));
+			table_cell(table, "%s", part_fact(result, PLAN_EXPERIMENT));
+			table_cell(table, "%s", part_fact(result, PLAN_PART));
 			table_cell(table, "%s", row->point.label);
 			table_cell(table, "%s",
 				   row->baseline ? verdict_names[row->verdict] : "baseline");

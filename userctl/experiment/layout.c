@@ -280,13 +280,15 @@ void layout_set_budget(struct layout *layout, double budget_s)
 static void describe(const struct layout *layout, struct stage *stage)
 {
 	const char *left_out = sm_text_str(&layout->left_out);
-	/* clang-format off */
-	const char *const facts[ARRAY_SIZE(stage->facts)] = {
-		"experiment", layout->experiment->name, "question", layout->experiment->question,
-		"part", stage->part->name, "title", stage->part->title, "parts", stage->parts.s,
-		"cpus", stage->cpus.s, *left_out ? "left_out" : NULL, left_out, NULL,
+	const struct plan_value facts[ARRAY_SIZE(stage->facts)] = {
+		{ PLAN_EXPERIMENT, layout->experiment->name },
+		{ PLAN_QUESTION, layout->experiment->question },
+		{ PLAN_PART, stage->part->name },
+		{ PLAN_TITLE, stage->part->title },
+		{ PLAN_PARTS, stage->parts.s },
+		{ PLAN_CPUS, stage->cpus.s },
+		{ PLAN_LEFT_OUT, *left_out ? left_out : NULL },
 	};
-	/* clang-format on */
 
 	stage->parts = sm_decimal(layout->nr_stages, 0);
 	stage->cpus = sm_decimal(layout->cpus, 0);

@@ -13,7 +13,7 @@ struct stage {
 	struct sm_word delays[SM_NR_DELAYS];
 	u64 threads[COMPARE_MAX_SERIES];
 	struct sm_word parts, cpus;
-	const char *facts[15]; /* of the plan's owner */
+	struct plan_value facts[8]; /* of the plan's owner */
 	struct compare_plan plan;
 };
 

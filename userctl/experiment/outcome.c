@@ -35,9 +35,9 @@ static void measure_tail(struct compare_row *row, const struct record *const *re
 	size_t i;
 
 	for (i = 0; i < count; i++)
-		if (record_number(records[i], SM_PLAN, "series") == row->series &&
-		    record_number(records[i], SM_PLAN, "variant") == row->variant &&
-		    *plan_fact(records[i], "pair"))
+		if (plan_number(records[i], PLAN_SERIES) == row->series &&
+		    plan_number(records[i], PLAN_VARIANT) == row->variant &&
+		    *plan_fact(records[i], PLAN_PAIR))
 			point_add(&all, records[i]);
 	point_measure(&all);
 	for (i = 0; i < ARRAY_SIZE(tail); i++)
@@ -49,7 +49,7 @@ static void add_part(struct outcome *outcome, const char *name, const struct rec
 		     size_t count)
 {
 	struct part_result *result = &outcome->parts[outcome->nr_parts++];
-	const struct record **own = plan_select(records, count, "part", name, &count);
+	const struct record **own = plan_select(records, count, PLAN_PART, name, &count);
 	struct compare_row *row;
 
 	result->part = experiment_part(outcome->experiment, name) ?: &plain_part;
@@ -65,7 +65,7 @@ static void add_part(struct outcome *outcome, const char *name, const struct rec
 /* A survey measures the parts in any order. */
 static bool has_part(const struct record *const *records, size_t count, const char *name)
 {
-	while (count && strcmp(plan_fact(records[count - 1], "part"), name) != 0)
+	while (count && strcmp(plan_fact(records[count - 1], PLAN_PART), name) != 0)
 		count--;
 	return count;
 }
@@ -81,9 +81,9 @@ void outcome_analyse(const struct experiment *experiment, const struct record *c
 		if (has_part(records, count, part->name))
 			add_part(outcome, part->name, records, count);
 	for (i = 0; i < count && outcome->nr_parts < EXPERIMENT_MAX_PARTS; i++)
-		if (!outcome_part(outcome, plan_fact(records[i], "part")))
-			add_part(outcome, plan_fact(records[i], "part"), records, count);
-	outcome->complete &= outcome->nr_parts == record_number(records[0], SM_PLAN, "parts");
+		if (!outcome_part(outcome, plan_fact(records[i], PLAN_PART)))
+			add_part(outcome, plan_fact(records[i], PLAN_PART), records, count);
+	outcome->complete &= outcome->nr_parts == plan_number(records[0], PLAN_PARTS);
 }
 
 void outcome_free(struct outcome *outcome)
@@ -96,7 +96,7 @@ void outcome_free(struct outcome *outcome)
 
 u64 outcome_cpus(const struct outcome *outcome)
 {
-	return sm_min(record_number(outcome->first, SM_PLAN, "cpus"), SM_MAX_CPUS);
+	return sm_min(plan_number(outcome->first, PLAN_CPUS), SM_MAX_CPUS);
 }
 
 const struct part_result *outcome_part(const struct outcome *outcome, const char *name)
@@ -104,7 +104,7 @@ const struct part_result *outcome_part(const struct outcome *outcome, const char
 	const struct part_result *result;
 
 	for_each_part(result, outcome)
-		if (!strcmp(part_fact(result, "part"), name))
+		if (!strcmp(part_fact(result, PLAN_PART), name))
 			return result;
 	return NULL;
 }
@@ -180,7 +180,7 @@ char *source_text(const struct source *source)
 
 double part_published(const struct part_result *result, const struct figure *figure, u64 *threads)
 {
-	u64 cpus = sm_min(record_number(result->compared.first, SM_PLAN, "cpus"), SM_MAX_CPUS);
+	u64 cpus = sm_min(plan_number(result->compared.first, PLAN_CPUS), SM_MAX_CPUS);
 	const struct compare_row *row;
 
 	*threads = figure->threads;

@@ -49,7 +49,7 @@ const struct compare_row *part_busiest(const struct part_result *result, u64 mos
 /* The points of @row's variant that have an interval, up to its threads, and their peak. */
 struct series part_curve(const struct part_result *result, const struct compare_row *row);
 
-static inline const char *part_fact(const struct part_result *result, const char *key)
+static inline const char *part_fact(const struct part_result *result, enum plan_key key)
 {
 	return plan_fact(result->compared.first, key);
 }

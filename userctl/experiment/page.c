@@ -244,8 +244,8 @@ static void print_part(const struct page *page, const struct part_result *result
 	struct sm_text verdict = { 0 };
 
 	fputc('\n', page->out);
-	print_title(part_fact(result, "title"), 2, page->format, page->out);
-	paragraph(page->format, page->out, "Settings: %s", part_fact(result, "base"));
+	print_title(part_fact(result, PLAN_TITLE), 2, page->format, page->out);
+	paragraph(page->format, page->out, "Settings: %s", part_fact(result, PLAN_BASE));
 	if (result->compared.nr_rows) {
 		if (part->headline)
 			print_headline(page, result);
@@ -274,14 +274,14 @@ static void print_head(const struct page *page)
 	struct answer answer = outcome_answer(page->outcome);
 	char *machine = machine_line(first);
 
-	paragraph(page->format, page->out, "%s", plan_fact(first, "question"));
+	paragraph(page->format, page->out, "%s", plan_fact(first, PLAN_QUESTION));
 	if (answer.threads)
 		paragraph(page->format, page->out, "With %llu thread%s: %s", answer.threads,
 			  plural_s(answer.threads), answer.line);
 	say(page, "Machine: %s", machine);
 	print_replay(first, page->format, page->out);
-	if (*plan_fact(first, "left_out"))
-		paragraph(page->format, page->out, "Left out: %s", plan_fact(first, "left_out"));
+	if (*plan_fact(first, PLAN_LEFT_OUT))
+		paragraph(page->format, page->out, "Left out: %s", plan_fact(first, PLAN_LEFT_OUT));
 	if (page->outcome->emulated)
 		paragraph(page->format, page->out, "EMULATED: the timings below are meaningless.");
 	free(machine);
@@ -305,7 +305,7 @@ void outcome_print(const struct outcome *outcome, enum format format, FILE *out)
 	struct sm_text conclusion = { 0 };
 	const struct part_result *result;
 
-	print_title(plan_fact(outcome->first, "experiment"), 1, format, out);
+	print_title(plan_fact(outcome->first, PLAN_EXPERIMENT), 1, format, out);
 	print_head(&page);
 	for_each_part(result, outcome)
 		print_part(&page, result);

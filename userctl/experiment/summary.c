@@ -68,7 +68,7 @@ void summary_add(struct summary *summary, const struct outcome *outcome)
 
 		if (failure && !sm_facts_get(&summary->doubts, "failed"))
 			sm_facts_add(&summary->doubts, "failed", "%s: %s",
-				     part_fact(result, "experiment"), failure);
+				     part_fact(result, PLAN_EXPERIMENT), failure);
 		for_each_row(row, &result->compared)
 			count_row(summary, row);
 	}

@@ -45,8 +45,8 @@ static u32 relation_in(const struct record *record)
 	u32 i;
 
 	for (i = 0; i < NR_RELATIONS; i++)
-		if (!strcmp(plan_fact(record, "relation"), relation_key(i)) &&
-		    !strcmp(plan_fact(record, "cores"), relation_kinds_key(i)))
+		if (!strcmp(plan_fact(record, PLAN_RELATION), relation_key(i)) &&
+		    !strcmp(plan_fact(record, PLAN_CORES), relation_kinds_key(i)))
 			return i;
 	return DISTANCE_UNKNOWN * NR_KINDS;
 }
@@ -123,7 +123,7 @@ static void fill_cell(struct line_table *table, struct line_mode *mode, int op, 
 	struct line_cell *cell = &mode->cells[op][state];
 	const struct record *record = readings->record, *unmade = NULL;
 	double *values = xcalloc(mode->runs, sizeof(*values));
-	const char *refusal = plan_fact(record, line_refusal_key(state).s);
+	const char *refusal = plan_member(record, PLAN_NO, line_state_name(state));
 	u32 runs = 0, i;
 
 	for (i = 0; i < mode->runs; i++) {
@@ -139,8 +139,8 @@ static void fill_cell(struct line_table *table, struct line_mode *mode, int op, 
 	/* Where a state is seldom made, the runs that passed its check may have done so by luck. */
 	if (unmade && 2 * cell->rounds <= runs)
 		leave_empty(table, mode, op, state, sm_fact(&unmade->res, SM_WARNING, "state"));
-	else if (!runs && sm_listed(plan_fact(record, "ops"), line_op_name(op)) &&
-		 sm_listed(plan_fact(record, "states"), line_state_name(state)))
+	else if (!runs && sm_listed(plan_fact(record, PLAN_OPS), line_op_name(op)) &&
+		 sm_listed(plan_fact(record, PLAN_STATES), line_state_name(state)))
 		cell->why = "no run of it succeeded with the CPUs at this distance";
 	if (!runs && cell->why && *refusal)
 		leave_empty(table, mode, op, state, refusal);

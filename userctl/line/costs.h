@@ -23,15 +23,6 @@ static inline const char *line_state_name(enum sm_state state)
 	return sm_params[SM_PARAM_STATE].words[state];
 }
 
-/* The plan fact that says why @state was not attempted. */
-static inline struct sm_word line_refusal_key(enum sm_state state)
-{
-	struct sm_word key;
-
-	snprintf(key.s, sizeof(key.s), "no_%s", line_state_name(state));
-	return key;
-}
-
 struct line_cell {
 	struct interval ns; /* the median of its rounds; NaN if it is empty */
 	u32 rounds;

@@ -4,6 +4,7 @@
 
 #include "userctl/line/costs.h"
 #include "userctl/line/plan.h"
+#include "userctl/record/plan_facts.h"
 
 #define WORKLOAD "access"
 /* For each table, leaving the command time to start and to print within two. */
@@ -23,20 +24,21 @@ static void label(const struct c2c_plan *runs, const struct c2c_run *run, struct
 	u32 relation = c2c_link_relation(runs->topo, *run->links), i;
 	const char *comma = "";
 
-	record_set(record, SM_PLAN, "round", "%llu", run->round);
+	plan_set(record, PLAN_ROUND, "%llu", run->round);
 	if (run->cfg.cpus.count > 1) {
-		record_set(record, SM_PLAN, "relation", "%s", relation_key(relation));
-		record_set(record, SM_PLAN, "cores", "%s", relation_kinds_key(relation));
+		plan_set(record, PLAN_RELATION, "%s", relation_key(relation));
+		plan_set(record, PLAN_CORES, "%s", relation_kinds_key(relation));
 	}
 	for (i = 0; i < runs->ops.count; i++)
-		sm_facts_add(facts, "ops", "%s%s", i ? "," : "", line_op_name(runs->ops.values[i]));
+		sm_facts_add(facts, plan_key_name(PLAN_OPS), "%s%s", i ? "," : "",
+			     line_op_name(runs->ops.values[i]));
 	for (i = 0; i < SM_NR_STATES; i++) {
 		if (!(plan->asked_states & 1U << i))
 			continue;
-		sm_facts_add(facts, "states", "%s%s", comma, line_state_name(i));
+		sm_facts_add(facts, plan_key_name(PLAN_STATES), "%s%s", comma, line_state_name(i));
 		comma = ",";
 		if (plan->refused[i])
-			record_set(record, SM_PLAN, line_refusal_key(i).s, "%s", plan->refused[i]);
+			plan_set_member(record, PLAN_NO, line_state_name(i), plan->refused[i]);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "userctl/base/memory.h"
 #include "userctl/base/words.h"
 #include "userctl/output/json.h"
+#include "userctl/record/plan_facts.h"
 
 json_t *json_text(const char *text)
 {
@@ -59,30 +60,12 @@ static bool is_numeric(enum sm_group group, const char *key)
 	static const char *const machine_numbers[] = { "cpus",	"cores",   "packages",
 						       "nodes", "smt",	   "cpu_kinds",
 						       "load",	"running", NULL };
-	static const char *const plan_numbers[] = { "transfer_ns",
-						    "transfer_pairs",
-						    "alone_ns",
-						    "handoff_ns",
-						    "transfers_per_handoff",
-						    "transfers_per_op",
-						    "round",
-						    "rounds",
-						    "measurements",
-						    "variant",
-						    "series",
-						    "pair",
-						    "comparisons",
-						    "margin_ppm",
-						    "budget_ms",
-						    "at_us",
-						    "point",
-						    "repeat",
-						    "repeats",
-						    NULL };
 	const struct sm_param *param;
 
-	if (group == SM_MACHINE || group == SM_PLAN)
-		return is_one_of(key, group == SM_PLAN ? plan_numbers : machine_numbers);
+	if (group == SM_PLAN)
+		return plan_type_of(key) == FACT_NUMBER;
+	if (group == SM_MACHINE)
+		return is_one_of(key, machine_numbers);
 	if (group == SM_IMPL)
 		return !strcmp(key, "placement") || !strcmp(key, "placements");
 	if (group != SM_CONFIG)

@@ -45,7 +45,7 @@ char *source_line(const struct record *record)
 {
 	struct sm_text text = { 0 };
 
-	mention(&text, "", plan_fact(record, "source"), "");
+	mention(&text, "", plan_fact(record, PLAN_SOURCE), "");
 	mention(&text, "", sm_fact(&record->res, SM_IMPL, "header"), "");
 	mention(&text, "sha256 ", sm_fact(&record->res, SM_IMPL, "sha256"), "");
 	return finish_text(&text);
@@ -100,8 +100,8 @@ char *replay_line(const struct record *record)
 	struct sm_text line = { 0 };
 	u32 i;
 
-	if (*plan_fact(record, "line"))
-		return xasprintf("%s", plan_fact(record, "line"));
+	if (*plan_fact(record, PLAN_LINE))
+		return xasprintf("%s", plan_fact(record, PLAN_LINE));
 	sm_text_puts(&line, "spinctl run");
 	for (i = 0; i < config->count; i++) {
 		const struct sm_fact *fact = &config->items[i];
@@ -120,8 +120,8 @@ void print_origin(const struct record *first, enum format format, FILE *out)
 	struct sm_text settings = { 0 };
 
 	mention(&settings, "backend=", sm_fact(&first->res, SM_MACHINE, "backend"), "");
-	mention(&settings, "place=", plan_fact(first, "place"), "");
-	mention(&settings, "", plan_fact(first, "base"), "");
+	mention(&settings, "place=", plan_fact(first, PLAN_PLACE), "");
+	mention(&settings, "", plan_fact(first, PLAN_BASE), "");
 	paragraph(format, out, "Machine: %s", machine);
 	paragraph(format, out, "Settings: %s", sm_text_str(&settings));
 	if (record_emulated(first))
@@ -164,7 +164,7 @@ void print_source(const char *name, const struct record *record, enum format for
 
 void print_replay(const struct record *first, enum format format, FILE *out)
 {
-	char *build = build_line(first), *line = xasprintf("%s", plan_fact(first, "line"));
+	char *build = build_line(first), *line = xasprintf("%s", plan_fact(first, PLAN_LINE));
 
 	make_printable(line);
 	if (*build)
@@ -193,9 +193,9 @@ json_t *json_plan(const char *command, const struct record *first, const struct 
 	u32 i;
 
 	json_put(object, "command", json_text(command));
-	json_put(object, "line", json_text(first ? plan_fact(first, "line") : ""));
+	json_put(object, "line", json_text(first ? plan_fact(first, PLAN_LINE) : ""));
 	json_put(object, "machine", first ? json_facts(&first->res, SM_MACHINE) : json_null());
-	json_put(object, "settings", json_text(first ? plan_fact(first, "base") : ""));
+	json_put(object, "settings", json_text(first ? plan_fact(first, PLAN_BASE) : ""));
 	for (i = 0; i < warnings->count; i++)
 		json_put(sentences, warnings->items[i].key,
 			 json_text(sm_text_str(&warnings->items[i].value)));

@@ -90,7 +90,7 @@ int pg_measure(const struct options *opts, struct compare_request *request,
 {
 	struct parts *parts = xcalloc(1, sizeof(*parts));
 	char *remarks = changes_note(changes, locks);
-	const char *const facts[] = { "note", remarks, NULL };
+	const struct plan_value facts[] = { { PLAN_NOTE, remarks }, { 0 } };
 	struct compare_plan *plan = &request->plan;
 	int ret = EXIT_OK;
 	size_t i;

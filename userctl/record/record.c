@@ -111,33 +111,3 @@ size_t drop_repeats(const struct record **records, size_t count)
 	free(firsts);
 	return kept;
 }
-
-struct plan_group *plan_groups(const struct records *records, bool surveys, size_t *count)
-{
-	struct plan_group *groups = xcalloc(records->count, sizeof(*groups)), *group;
-	struct index plans = { 0 };
-	size_t i;
-
-	for (i = 0; i < records->count; i++) {
-		const struct sm_result *res = &records->items[i].res;
-		bool in_survey = surveys && *sm_fact(res, SM_PLAN, "survey");
-		const char *command = in_survey ? "survey" : sm_fact(res, SM_PLAN, "command");
-		const char *id = sm_fact(res, SM_PLAN, in_survey ? "survey" : "id");
-
-		group = &groups[index_number(&plans, "%s %s", command,
-					     *command ? id : sm_decimal(i, 0).s)];
-		group->command = command;
-		group->records =
-			room_for_one(group->records, group->count, sizeof(*group->records));
-		group->records[group->count++] = &records->items[i];
-	}
-	*count = index_free(&plans);
-	return groups;
-}
-
-void plan_groups_free(struct plan_group *groups, size_t count)
-{
-	while (count)
-		free(groups[--count].records);
-	free(groups);
-}

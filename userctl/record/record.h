@@ -73,21 +73,4 @@ int records_resume(struct records *records, const char *path);
  */
 size_t drop_repeats(const struct record **records, size_t count);
 
-/*
- * The records of one plan: those with the same plan command and id, in order.
- * A record that belongs to no plan is a group by itself, whose command is "".
- */
-struct plan_group {
-	const char *command;
-	const struct record **records;
-	size_t count;
-};
-
-/*
- * In the order of their first records.  With @surveys, the plans of one survey
- * are one group, whose command is "survey".  Good as long as @records is not changed.
- */
-struct plan_group *plan_groups(const struct records *records, bool surveys, size_t *count);
-void plan_groups_free(struct plan_group *groups, size_t count);
-
 #endif

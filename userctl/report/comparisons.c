@@ -66,7 +66,7 @@ static struct sheet_row *add_row(struct points *points, const struct compare_res
 
 static void add_notes(const struct visit *visit, const struct compare_result *result)
 {
-	static const char *const sentences[] = { "left_out", "note" };
+	static const enum plan_key sentences[] = { PLAN_LEFT_OUT, PLAN_NOTE };
 	size_t i;
 
 	visit_warnings(visit, &result->warnings);
@@ -178,9 +178,10 @@ static void add_published(struct section *section, struct sheet_row *place, cons
 
 static void add_part(const struct visit *parent, const struct part_result *result)
 {
-	const char *title = result->part->title ? result->part->title : part_fact(result, "title");
+	const char *title =
+		result->part->title ? result->part->title : part_fact(result, PLAN_TITLE);
 	char *settings = shared_settings(&result->compared);
-	char *key = xasprintf("%s\n%s", part_fact(result, "part"), settings);
+	char *key = xasprintf("%s\n%s", part_fact(result, PLAN_PART), settings);
 	struct visit visit;
 	struct points points = { &visit, result->part->details,
 				 .waits = part_is_about_tail(result->part) };
@@ -200,7 +201,7 @@ static void add_part(const struct visit *parent, const struct part_result *resul
 
 void add_experiment(struct contents *contents, const struct batch *batch)
 {
-	const char *name = plan_fact(batch->records[0], "experiment");
+	const char *name = plan_fact(batch->records[0], PLAN_EXPERIMENT);
 	const struct experiment *experiment = experiment_find(name);
 	const char *question = experiment ? experiment->short_question : name;
 	const struct part_result *result;

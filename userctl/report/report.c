@@ -53,12 +53,12 @@ static size_t identity_in(struct index *index, const struct record *record, size
 static enum batch_kind kind_of(const struct record *record)
 {
 	if (!strcmp(plan_kind(record), "compare"))
-		return *plan_fact(record, "experiment") ? BATCH_EXPERIMENT : BATCH_COMPARE;
+		return *plan_fact(record, PLAN_EXPERIMENT) ? BATCH_EXPERIMENT : BATCH_COMPARE;
 	if (!strcmp(plan_kind(record), "sweep"))
 		return BATCH_SWEEP;
 	if (sm_fact_is(&record->res, SM_CONFIG, "workload", "access"))
 		return BATCH_ACCESS;
-	return *plan_fact(record, "command") &&
+	return *plan_fact(record, PLAN_COMMAND) &&
 			       sm_fact_is(&record->res, SM_CONFIG, "workload", "pingpong") ?
 		       BATCH_MATRIX :
 		       BATCH_RUNS;
@@ -69,13 +69,14 @@ static size_t batch_number(struct index *batches, struct index *setups, const st
 {
 	enum batch_kind kind = kind_of(record);
 
-	if (kind == BATCH_RUNS || !*plan_fact(record, "command"))
+	if (kind == BATCH_RUNS || !*plan_fact(record, PLAN_COMMAND))
 		return index_number(batches, "%d\n%zu\n%s", kind,
 				    identity_in(setups, record, ARRAY_SIZE(setup)),
 				    sm_fact(&record->res, SM_CONFIG, "workload"));
-	return index_number(batches, "%d\n%d\n%s\n%s\n%s", kind, record_emulated(record),
-			    plan_fact(record, "command"), plan_fact(record, "id"),
-			    plan_fact(record, kind == BATCH_EXPERIMENT ? "experiment" : "part"));
+	return index_number(
+		batches, "%d\n%d\n%s\n%s\n%s", kind, record_emulated(record),
+		plan_fact(record, PLAN_COMMAND), plan_fact(record, PLAN_ID),
+		plan_fact(record, kind == BATCH_EXPERIMENT ? PLAN_EXPERIMENT : PLAN_PART));
 }
 
 static size_t rank_of(const struct record *record)
@@ -83,7 +84,7 @@ static size_t rank_of(const struct record *record)
 	size_t rank = 0;
 
 	while (experiments[rank].name &&
-	       strcmp(experiments[rank].name, plan_fact(record, "experiment")) != 0)
+	       strcmp(experiments[rank].name, plan_fact(record, PLAN_EXPERIMENT)) != 0)
 		rank++;
 	return rank;
 }

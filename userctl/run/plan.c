@@ -36,18 +36,18 @@ void plan_end(struct plan *plan)
 static int mark(struct plan *plan, struct record *record, struct sm_error *err)
 {
 	enum place place = plan->session->opts->place;
-	const char *const *fact;
+	const struct plan_value *fact;
 
 	record_set_plan(record, plan->owner.command, plan->owner.id);
-	record_set(record, SM_PLAN, "kind", "%s", plan->kind);
-	for (fact = plan->owner.facts; fact && *fact; fact += 2)
-		record_set(record, SM_PLAN, fact[0], "%s", fact[1]);
+	plan_set(record, PLAN_KIND, "%s", plan->kind);
+	for (fact = plan->owner.facts; fact && fact->value; fact++)
+		plan_set(record, fact->key, "%s", fact->value);
 	if (plan->line)
-		record_set(record, SM_PLAN, "line", "%s", plan->line);
+		plan_set(record, PLAN_LINE, "%s", plan->line);
 	if (*plan->settings)
-		record_set(record, SM_PLAN, "base", "%s", plan->settings);
+		plan_set(record, PLAN_BASE, "%s", plan->settings);
 	if (place != PLACE_DEFAULT)
-		record_set(record, SM_PLAN, "place", "%s", plan_places[place]);
+		plan_set(record, PLAN_PLACE, "%s", plan_places[place]);
 	return plan->mark ? plan->mark(plan->arg, record, err) : EXIT_OK;
 }
 
@@ -103,15 +103,13 @@ int plan_step(struct plan *plan, const struct sm_config *cfg, struct record *rec
 
 bool plan_owns(const struct plan *plan, const struct record *record)
 {
-	const struct sm_result *res = &record->res;
-	const char *const *fact;
+	const struct plan_value *fact;
 
-	for (fact = plan->owner.facts; fact && *fact; fact += 2)
-		if (!sm_fact_is(res, SM_PLAN, fact[0], fact[1]))
+	for (fact = plan->owner.facts; fact && fact->value; fact++)
+		if (!plan_is(record, fact->key, fact->value))
 			return false;
-	return sm_fact_is(res, SM_PLAN, "id", plan->owner.id) &&
-	       sm_fact_is(res, SM_PLAN, "kind", plan->kind) &&
-	       sm_fact_is(res, SM_PLAN, "command", plan->owner.command);
+	return plan_is(record, PLAN_ID, plan->owner.id) && plan_is(record, PLAN_KIND, plan->kind) &&
+	       plan_is(record, PLAN_COMMAND, plan->owner.command);
 }
 
 void plan_shuffle(size_t *items, size_t count, u64 *random)
@@ -139,13 +137,13 @@ const struct record **plan_pointers(const struct records *records, size_t first,
 }
 
 const struct record **plan_select(const struct record *const *records, size_t count,
-				  const char *key, const char *value, size_t *selected)
+				  enum plan_key key, const char *value, size_t *selected)
 {
 	const struct record **chosen = xcalloc(count, sizeof(*chosen));
 	size_t i;
 
 	for (*selected = 0, i = 0; i < count; i++)
-		if (sm_fact_is(&records[i]->res, SM_PLAN, key, value))
+		if (plan_is(records[i], key, value))
 			chosen[(*selected)++] = records[i];
 	return chosen;
 }

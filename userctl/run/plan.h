@@ -23,7 +23,7 @@
 struct plan_owner {
 	const char *command;
 	const char *id;
-	const char *const *facts; /* more plan facts: key, value, key, value, ..., NULL */
+	const struct plan_value *facts; /* more of them, or NULL */
 };
 
 struct plan {
@@ -67,7 +67,7 @@ extern const char *const plan_places[PLACE_SOCKETS + 1];
 const struct record **plan_pointers(const struct records *records, size_t first, size_t *count);
 /* Those of @records whose plan fact @key is @value.  Free the array. */
 const struct record **plan_select(const struct record *const *records, size_t count,
-				  const char *key, const char *value, size_t *selected);
+				  enum plan_key key, const char *value, size_t *selected);
 /* For --format record. */
 void plan_print_records(const struct records *records, FILE *out);
 

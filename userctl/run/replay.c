@@ -13,7 +13,7 @@ static int take_config(struct options *opts, const struct records *records, cons
 	u64 given = cfg->given;
 	struct sm_error err;
 
-	while (record + 1 < records->items + records->count && *plan_fact(record, "pilot"))
+	while (record + 1 < records->items + records->count && plan_flag(record, PLAN_PILOT))
 		record++;
 	if (records->count > 1)
 		note("%s holds %zu records; replaying the first%s", path, records->count,
@@ -117,7 +117,7 @@ static char **add_words(char **argv, char *const *words, const struct command *c
 static int replay_plan(const struct options *typed, const struct command *command,
 		       const struct records *records)
 {
-	char *line = xasprintf("%s", plan_fact(records->items, "line")), **saved, **argv;
+	char *line = xasprintf("%s", plan_fact(records->items, PLAN_LINE)), **saved, **argv;
 	size_t count = strlen(line) + 3, i;
 	struct options opts;
 	bool help;
@@ -160,8 +160,8 @@ int replay_main(struct options *opts, int (*main)(struct options *opts))
 	ret = records_load(&records, path);
 	if (ret)
 		goto out;
-	maker = command_find(plan_fact(records.items, "command"));
-	if (!own_flag(maker, "--replay") || !*plan_fact(records.items, "line"))
+	maker = command_find(plan_fact(records.items, PLAN_COMMAND));
+	if (!own_flag(maker, "--replay") || !*plan_fact(records.items, PLAN_LINE))
 		maker = NULL;
 	if (maker && (single ? records.count > 1 : maker == opts->command)) {
 		ret = replay_plan(opts, maker, &records);

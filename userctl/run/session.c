@@ -9,6 +9,7 @@
 #include "userctl/machine/annotate.h"
 #include "userctl/machine/facts.h"
 #include "userctl/machine/idle.h"
+#include "userctl/record/plan_facts.h"
 #include "userctl/run/backend.h"
 #include "userctl/run/session.h"
 
@@ -207,8 +208,8 @@ out:
 
 void record_set_plan(struct record *record, const char *command, const char *id)
 {
-	record_set(record, SM_PLAN, "command", "%s", command);
-	record_set(record, SM_PLAN, "id", "%s", id);
+	plan_set(record, PLAN_COMMAND, "%s", command);
+	plan_set(record, PLAN_ID, "%s", id);
 }
 
 struct sm_word plan_new_id(void)

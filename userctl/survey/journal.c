@@ -25,25 +25,14 @@
 /* Of this many pairs two keep their histograms, which are half of a record. */
 #define HISTOGRAM_PERIOD 8
 
-static struct sm_word skipped_key(const char *name)
-{
-	struct sm_word key;
-	char *at;
-
-	snprintf(key.s, sizeof(key.s), "no_%.24s", name);
-	while ((at = strchr(key.s, '-')))
-		*at = '_';
-	return key;
-}
-
 void journal_skip(struct journal *journal, const struct experiment *experiment, const char *why)
 {
-	sm_facts_add(&journal->plan, skipped_key(experiment->name).s, "%s", why);
+	plan_set_member(&journal->plan, PLAN_NO, experiment->name, why);
 }
 
 const char *journal_skipped(const struct record *record, const struct experiment *experiment)
 {
-	return plan_fact(record, skipped_key(experiment->name).s);
+	return plan_member(record, PLAN_NO, experiment->name);
 }
 
 void journal_times(const struct record *const *records, size_t count, double *spent_s,
@@ -53,12 +42,12 @@ void journal_times(const struct record *const *records, size_t count, double *sp
 
 	*spent_s = *budget_s = 0;
 	for (i = 0; i < count; i++) {
-		double at_s = measure_of(record_number(records[i], SM_PLAN, "survey_at_ms")) / 1000;
+		double at_s = measure_of(plan_number(records[i], PLAN_SURVEY_AT_MS)) / 1000;
 
 		if (!(at_s >= *spent_s))
 			continue;
 		*spent_s = at_s;
-		*budget_s = measure_of(record_number(records[i], SM_PLAN, "survey_ms")) / 1000;
+		*budget_s = measure_of(plan_number(records[i], PLAN_SURVEY_MS)) / 1000;
 	}
 }
 
@@ -69,11 +58,11 @@ static void keep_last_survey(struct journal *journal)
 	size_t i;
 
 	for (i = 0; i < records->count; i++)
-		if (*plan_fact(&records->items[i], "survey"))
+		if (*plan_fact(&records->items[i], PLAN_SURVEY))
 			snprintf(journal->id.s, sizeof(journal->id.s), "%.24s",
-				 plan_fact(&records->items[i], "survey"));
+				 plan_fact(&records->items[i], PLAN_SURVEY));
 	for (i = 0; i < records->count; i++) {
-		if (sm_fact_is(&records->items[i].res, SM_PLAN, "survey", journal->id.s))
+		if (plan_is(&records->items[i], PLAN_SURVEY, journal->id.s))
 			records->items[journal->saved++] = records->items[i];
 		else
 			record_free(&records->items[i]);
@@ -83,8 +72,8 @@ static void keep_last_survey(struct journal *journal)
 
 static int take_settings(struct options *opts, const struct record *first)
 {
-	const char *backend = plan_fact(first, "survey_backend");
-	char *settings = xasprintf("%s", plan_fact(first, "survey_base"));
+	const char *backend = plan_fact(first, PLAN_SURVEY_BACKEND);
+	char *settings = xasprintf("%s", plan_fact(first, PLAN_SURVEY_BASE));
 	struct sm_error err;
 	int ret = EXIT_OK;
 
@@ -143,7 +132,7 @@ int journal_close(struct journal *journal, int ret)
 
 	records_free(&journal->records);
 	sm_facts_free(&journal->machine);
-	sm_facts_free(&journal->plan);
+	sm_facts_free(&journal->plan.res.facts[SM_PLAN]);
 	return ret ? ret : saved;
 }
 
@@ -189,13 +178,13 @@ static void drop_rows(struct sm_rows *rows)
 static void trim(struct record *record)
 {
 	struct sm_result *res = &record->res;
-	const struct part *part = experiment_part(experiment_find(plan_fact(record, "experiment")),
-						  plan_fact(record, "part"));
+	const struct part *part = experiment_part(
+		experiment_find(plan_fact(record, PLAN_EXPERIMENT)), plan_fact(record, PLAN_PART));
 
 	if (res->threads.count > MOST_THREAD_ROWS)
 		drop_rows(&res->threads);
 	if (part && !part_is_about_tail(part) &&
-	    record_number(record, SM_PLAN, "pair") % HISTOGRAM_PERIOD >= 2)
+	    plan_number(record, PLAN_PAIR) % HISTOGRAM_PERIOD >= 2)
 		drop_rows(&res->buckets);
 }
 
@@ -209,12 +198,12 @@ static void hand_over(struct journal *journal, struct record *record)
 		if (!sm_facts_get(&record->res.facts[SM_MACHINE], fact->key))
 			record_set(record, SM_MACHINE, fact->key, "%s", sm_text_str(&fact->value));
 	}
-	for (i = 0; i < journal->plan.count; i++) {
-		fact = &journal->plan.items[i];
+	for (i = 0; i < journal->plan.res.facts[SM_PLAN].count; i++) {
+		fact = &journal->plan.res.facts[SM_PLAN].items[i];
 		record_set(record, SM_PLAN, fact->key, "%s", sm_text_str(&fact->value));
 	}
 	sm_facts_free(&journal->machine);
-	sm_facts_free(&journal->plan);
+	sm_facts_free(&journal->plan.res.facts[SM_PLAN]);
 }
 
 int journal_save(struct journal *journal, const char *id)
@@ -226,11 +215,11 @@ int journal_save(struct journal *journal, const char *id)
 		u64 before = journal->saver.bytes;
 
 		if (id)
-			record_set(record, SM_PLAN, "id", "%s", id);
-		record_set(record, SM_PLAN, "survey", "%s", journal->id.s);
-		record_set(record, SM_PLAN, "survey_ms", "%.0f", 1000 * journal->budget_s);
-		record_set(record, SM_PLAN, "survey_at_ms", "%.0f",
-			   1000 * (now_seconds() - journal->began));
+			plan_set(record, PLAN_ID, "%s", id);
+		plan_set(record, PLAN_SURVEY, "%s", journal->id.s);
+		plan_set(record, PLAN_SURVEY_MS, "%.0f", 1000 * journal->budget_s);
+		plan_set(record, PLAN_SURVEY_AT_MS, "%.0f",
+			 1000 * (now_seconds() - journal->began));
 		hand_over(journal, record);
 		trim(record);
 		ret = saver_add(&journal->saver, record);

@@ -22,7 +22,7 @@ struct journal {
 
 	/* For the next record, which takes them over. */
 	struct sm_facts machine;
-	struct sm_facts plan;
+	struct record plan;
 
 	/* What the rounds of comparisons have taken of the file. */
 	double rounds;

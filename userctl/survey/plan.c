@@ -47,15 +47,15 @@ static const char *backends(const struct survey *survey)
 /* False if @record is a round that this machine would not make. */
 static bool take_progress(struct survey *survey, const struct record *record)
 {
-	u64 pair = record_number(record, SM_PLAN, "pair");
+	u64 pair = plan_number(record, PLAN_PAIR);
 	struct task *task;
 
 	if (strcmp(plan_kind(record), "compare") != 0)
 		return true;
 	for_each_task(task, &survey->agenda) {
-		if (!sm_fact_is(&record->res, SM_PLAN, "id", survey->studies[task->layout].id.s) ||
-		    !sm_fact_is(&record->res, SM_PLAN, "part", task->stage->part->name) ||
-		    record_number(record, SM_PLAN, "series") != task->series)
+		if (!plan_is(record, PLAN_ID, survey->studies[task->layout].id.s) ||
+		    !plan_is(record, PLAN_PART, task->stage->part->name) ||
+		    plan_number(record, PLAN_SERIES) != task->series)
 			continue;
 		/* A step that was cut short is not made again, so no pair spans the break. */
 		if (pair < COMPARE_MAX_ROUNDS)
@@ -74,7 +74,7 @@ static int check_resumed(struct survey *survey, const char *path)
 	const struct record *first = journal->records.items;
 	size_t i;
 
-	if (!sm_fact_is(&first->res, SM_PLAN, "survey_backend", backends(survey)))
+	if (!plan_is(first, PLAN_SURVEY_BACKEND, backends(survey)))
 		return bad_input("--resume: the survey in %s needs the module, which is not loaded",
 				 path);
 	for (i = 0; i < ARRAY_SIZE(keys); i++) {
@@ -96,12 +96,11 @@ static int check_resumed(struct survey *survey, const char *path)
 /* What --resume needs. */
 static void describe(struct survey *survey)
 {
-	struct sm_facts *facts = &survey->journal->plan;
 	struct sm_text settings = { 0 };
 
 	sm_config_format(&survey->opts.cfg, survey->opts.cfg.given, &settings);
-	sm_facts_add(facts, "survey_base", "%s", sm_text_str(&settings));
-	sm_facts_add(facts, "survey_backend", "%s", backends(survey));
+	plan_set(&survey->journal->plan, PLAN_SURVEY_BASE, "%s", sm_text_str(&settings));
+	plan_set(&survey->journal->plan, PLAN_SURVEY_BACKEND, "%s", backends(survey));
 	sm_text_free(&settings);
 }
 

@@ -33,7 +33,7 @@ static void add_experiment(struct digest *digest, const struct experiment *exper
 			   const struct record *const *records, size_t count, enum format format)
 {
 	const struct record **own =
-		plan_select(records, count, "experiment", experiment->name, &count);
+		plan_select(records, count, PLAN_EXPERIMENT, experiment->name, &count);
 	const char *why = journal_skipped(digest->first, experiment);
 	struct outcome outcome;
 
@@ -77,10 +77,10 @@ static void digest_build(struct digest *digest, const struct record *const *reco
 
 	*digest = (struct digest){ records[0], .experiments = json_array() };
 	journal_times(records, count, &digest->spent_s, &digest->budget_s);
-	own = plan_select(records, count, "command", "c2c", &found);
+	own = plan_select(records, count, PLAN_COMMAND, "c2c", &found);
 	c2c_matrix_build(&digest->matrix, own, found);
 	free(own);
-	own = plan_select(records, count, "command", "line", &found);
+	own = plan_select(records, count, PLAN_COMMAND, "line", &found);
 	line_costs_build(&digest->costs, own, found);
 	free(own);
 	summary_describe(&digest->summary, digest->first);

@@ -30,7 +30,7 @@ static bool was_made(const struct journal *journal, const struct probe *probe)
 	size_t i;
 
 	for (i = 0; i < journal->records.count; i++)
-		if (sm_fact_is(&journal->records.items[i].res, SM_PLAN, "probe", probe->name))
+		if (plan_is(&journal->records.items[i], PLAN_PROBE, probe->name))
 			return true;
 	return false;
 }
@@ -49,7 +49,7 @@ static int run_probe(struct survey *survey, const struct probe *probe)
 			     journal_room_for_runs(journal, probe->file_share),
 			     survey->opts.cfg.seed + journal->records.count, &journal->records);
 	for (i = journal->saved; i < journal->records.count; i++)
-		record_set(&journal->records.items[i], SM_PLAN, "probe", "%s", probe->name);
+		plan_set(&journal->records.items[i], PLAN_PROBE, "%s", probe->name);
 	id = xasprintf("%s-%s", journal->id.s, probe->plan);
 	ret = journal_save(journal, id) ?: ret;
 	free(id);

@@ -14,8 +14,8 @@ static bool read_grid(const struct record *record, struct grid *grid)
 	struct sm_error err;
 	size_t i;
 
-	for (i = 0; i < GRID_MAX_AXES && *plan_fact(record, grid_fact(i).s); i++) {
-		if (grid_add(grid, plan_fact(record, grid_fact(i).s), &err)) {
+	for (i = 0; i < GRID_MAX_AXES && *grid_spec(record, i); i++) {
+		if (grid_add(grid, grid_spec(record, i), &err)) {
 			grid_free(grid);
 			return false;
 		}
@@ -28,7 +28,7 @@ static bool same_grid(const struct record *a, const struct record *b)
 	size_t i;
 
 	for (i = 0; i < GRID_MAX_AXES; i++)
-		if (!sm_fact_is(&a->res, SM_PLAN, grid_fact(i).s, plan_fact(b, grid_fact(i).s)))
+		if (strcmp(grid_spec(a, i), grid_spec(b, i)) != 0)
 			return false;
 	return true;
 }
@@ -60,22 +60,21 @@ static void read_skipped(const struct record *record, struct sweep_result *resul
 {
 	size_t points = result->grid.nr_points, reason;
 	bool *seen = xcalloc(points, sizeof(*seen));
-	char key[SM_FACT_KEY_BYTES];
 
 	result->skipped = xcalloc(points, sizeof(*result->skipped));
 	for (reason = 1; reason <= SWEEP_MAX_SKIP_REASONS; reason++) {
+		struct sm_word number = sm_decimal(reason, 0);
 		char *list, *rest, *item;
 		u64 point;
 
-		snprintf(key, sizeof(key), "skip%zu", reason);
-		rest = list = xasprintf("%s", plan_fact(record, key));
-		snprintf(key, sizeof(key), "why%zu", reason);
+		rest = list = xasprintf("%s", plan_member(record, PLAN_SKIP, number.s));
 		while ((item = strsep(&rest, ","))) {
 			if (sm_parse_decimal(item, 0, &point) || point >= points || seen[point])
 				continue;
 			seen[point] = true;
 			result->skipped[result->nr_skipped++] =
-				(struct sweep_gap){ point, plan_fact(record, key) };
+				(struct sweep_gap){ point,
+						    plan_member(record, PLAN_WHY, number.s) };
 		}
 		free(list);
 	}
@@ -91,9 +90,9 @@ static size_t gather(const struct record *const *records, size_t count, struct r
 
 	for (i = 0; i < count; i++) {
 		const struct record *record = records[i];
-		struct run run = { record, i, record_number(record, SM_PLAN, "point"),
-				   record_number(record, SM_PLAN, "repeat") };
-		u64 repeats = record_number(record, SM_PLAN, "repeats");
+		struct run run = { record, i, plan_number(record, PLAN_POINT),
+				   plan_number(record, PLAN_REPEAT) };
+		u64 repeats = plan_number(record, PLAN_REPEATS);
 
 		if (strcmp(plan_kind(record), "sweep") != 0)
 			continue;
@@ -104,7 +103,7 @@ static size_t gather(const struct record *const *records, size_t count, struct r
 			continue;
 		if (repeats <= SWEEP_MAX_REPEATS)
 			result->repeats = sm_max(result->repeats, repeats);
-		if (*plan_fact(record, "skip1"))
+		if (*plan_member(record, PLAN_SKIP, "1"))
 			skips = record;
 		result->emulated |= record_emulated(record);
 		runs[found++] = run;

@@ -10,10 +10,9 @@
 /* Each reason with the points that it keeps from running, so that the records can list them. */
 static void mark_skipped(const struct schedule *schedule, struct record *record)
 {
-	struct sm_facts *facts = &record->res.facts[SM_PLAN];
+	struct sm_text points[SWEEP_MAX_SKIP_REASONS] = { 0 }, *list;
 	const char *reasons[SWEEP_MAX_SKIP_REASONS];
 	size_t count = 0, point, i;
-	char key[SM_FACT_KEY_BYTES];
 
 	for (point = 0; point < schedule->grid.nr_points; point++) {
 		const char *reason = schedule->skipped[point];
@@ -26,14 +25,17 @@ static void mark_skipped(const struct schedule *schedule, struct record *record)
 			if (++count == SWEEP_MAX_SKIP_REASONS)
 				reason = "one of many reasons; --dry-run names them";
 			reasons[i] = reason;
-			snprintf(key, sizeof(key), "why%zu", count);
-			record_set(record, SM_PLAN, key, "%s", reasons[i]);
 		}
-		snprintf(key, sizeof(key), "skip%llu", sm_min(i + 1, SWEEP_MAX_SKIP_REASONS));
-		sm_facts_add(facts, key, "%s%zu", sm_facts_get(facts, key) ? "," : "", point);
+		list = &points[sm_min(i, SWEEP_MAX_SKIP_REASONS - 1)];
+		sm_text_printf(list, "%s%zu", list->len ? "," : "", point);
 	}
-	if (facts->failed)
-		out_of_memory();
+	for (i = 0; i < count; i++) {
+		char *text = finish_text(&points[i]);
+
+		plan_set_member(record, PLAN_WHY, sm_decimal(i + 1, 0).s, reasons[i]);
+		plan_set_member(record, PLAN_SKIP, sm_decimal(i + 1, 0).s, text);
+		free(text);
+	}
 }
 
 /* Only a record says what the machine is, so this has to wait for a new one. */
@@ -66,10 +68,10 @@ static int mark(void *arg, struct record *record, struct sm_error *err)
 	if (schedule->foreign)
 		return EXIT_BAD_INPUT;
 	for (i = 0; i < schedule->grid.nr_axes; i++)
-		record_set(record, SM_PLAN, grid_fact(i).s, "%s", schedule->specs[i]);
-	record_set(record, SM_PLAN, "point", "%zu", schedule->point);
-	record_set(record, SM_PLAN, "repeat", "%llu", schedule->repeat);
-	record_set(record, SM_PLAN, "repeats", "%llu", schedule->repeats);
+		plan_set_member(record, PLAN_VARY, sm_decimal(i + 1, 0).s, schedule->specs[i]);
+	plan_set(record, PLAN_POINT, "%zu", schedule->point);
+	plan_set(record, PLAN_REPEAT, "%llu", schedule->repeat);
+	plan_set(record, PLAN_REPEATS, "%llu", schedule->repeats);
 	if (!schedule->skips_saved)
 		mark_skipped(schedule, record);
 	schedule->skips_saved = true;

@@ -193,14 +193,14 @@ static int differs(const char *what, const char *then, const char *now)
 static int check_same(const struct schedule *schedule, const struct session *session,
 		      const struct record *record)
 {
-	int ret = differs("settings", plan_fact(record, "base"), schedule->plan.settings);
+	int ret = differs("settings", plan_fact(record, PLAN_BASE), schedule->plan.settings);
 	size_t i;
 
 	for (i = 0; i < GRID_MAX_AXES && !ret; i++)
-		ret = differs("axes", plan_fact(record, grid_fact(i).s),
+		ret = differs("axes", grid_spec(record, i),
 			      schedule->specs[i] ? schedule->specs[i] : "");
 	if (!ret)
-		ret = differs("placement", plan_fact(record, "place"),
+		ret = differs("placement", plan_fact(record, PLAN_PLACE),
 			      plan_places[session->opts->place]);
 	if (!ret)
 		ret = differs("backend", sm_fact(&record->res, SM_MACHINE, "backend"),
@@ -215,8 +215,8 @@ static int find_done(struct schedule *schedule, const struct session *session,
 
 	for (record = records->items; record && record < records->items + records->count;
 	     record++) {
-		u64 point = record_number(record, SM_PLAN, "point");
-		u64 repeat = record_number(record, SM_PLAN, "repeat");
+		u64 point = plan_number(record, PLAN_POINT);
+		u64 repeat = plan_number(record, PLAN_REPEAT);
 
 		if (!plan_owns(&schedule->plan, record))
 			continue;

@@ -11,6 +11,7 @@
 #include "tests/tools/fake_c2c.h"
 #include "tests/unit/machines.h"
 #include "userctl/c2c/explain.h"
+#include "userctl/record/plan_facts.h"
 
 #define RELATION(shared, cores) ((shared)*NR_KINDS + (cores))
 #define ALL_PAIRS ((struct c2c_choice){ 0 })
@@ -258,7 +259,7 @@ static void damage(struct record *record)
 					     "1:99999999999999999999:0:0:0:0:0:0" };
 	struct sm_pair_row *pair = first_pair(record);
 
-	record_set(record, SM_PLAN, "topology", "%s", facts[run.number % ARRAY_SIZE(facts)]);
+	plan_set(record, PLAN_TOPOLOGY, "%s", facts[run.number % ARRAY_SIZE(facts)]);
 	pair->min_ps = SM_UNKNOWN;
 	pair->max_ps = 0;
 	pair->node = SM_UNKNOWN;
@@ -309,8 +310,8 @@ static void assert_explained(const char *config, u64 ns_per_op, u64 handoffs, co
 	record.res.summary.exclusive_ops = 1000;
 	record.res.summary.handoffs = handoffs;
 	explain_record(&record, &run.cfg, &yardstick);
-	assert_string_equal(sm_fact(&record.res, SM_PLAN, "transfers_per_handoff"), transfers);
-	assert_non_null(strstr(sm_fact(&record.res, SM_PLAN, "explain"), words));
+	assert_string_equal(plan_fact(&record, PLAN_TRANSFERS_PER_HANDOFF), transfers);
+	assert_non_null(strstr(plan_fact(&record, PLAN_EXPLAIN), words));
 	record_free(&record);
 	free(text);
 }

@@ -16,12 +16,12 @@ static int make_rounds(void **state)
 	for (i = 0; i < 2 * PAIRS; i++) {
 		struct record *record = add_record(records, "compare", i % 2 ? 1250 : 1000);
 
-		record_set(record, SM_PLAN, "name", i % 2 ? "new" : "old");
-		record_set(record, SM_PLAN, "series", "0");
-		record_set(record, SM_PLAN, "pair", "%d", i / 2);
-		record_set(record, SM_PLAN, "variant", "%d", i % 2);
+		plan_set(record, PLAN_NAME, i % 2 ? "new" : "old");
+		plan_set(record, PLAN_SERIES, "0");
+		plan_set(record, PLAN_PAIR, "%d", i / 2);
+		plan_set(record, PLAN_VARIANT, "%d", i % 2);
 	}
-	record_set(&records->items[i - 1], SM_PLAN, "last", "1");
+	plan_set(&records->items[i - 1], PLAN_LAST, "1");
 	return 0;
 }
 
@@ -298,7 +298,7 @@ static void assert_trend(void **state, const u64 *ops, const char *expected)
 		int series = 4 * (i / 2) / PAIRS;
 
 		/* As with --threads 8,4,2,1. */
-		record_set(record, SM_PLAN, "series", "%d", 3 - series);
+		plan_set(record, PLAN_SERIES, "%d", 3 - series);
 		record_set(record, SM_CONFIG, "threads", "%d", 1 << series);
 		record->res.summary.ops = i % 2 ? ops[series] : 1000;
 	}

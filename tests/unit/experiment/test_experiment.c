@@ -47,16 +47,16 @@ static void add_round(struct fixture *f, const struct truth *truth, size_t pair,
 	sum->per_op_ps = 1000 * ROUND_NS / sum->ops;
 	record_set(&record, SM_CONFIG, "threads", "%llu", truth->threads);
 	record_set(&record, SM_IMPL, "placement", "%zu", pair);
-	record_set(&record, SM_PLAN, "kind", "compare");
-	record_set(&record, SM_PLAN, "experiment", "%s", truth->experiment);
-	record_set(&record, SM_PLAN, "part", "%s", truth->part);
-	record_set(&record, SM_PLAN, "parts", "%llu", truth->parts);
-	record_set(&record, SM_PLAN, "cpus", "%llu", truth->cpus);
-	record_set(&record, SM_PLAN, "name", "%s", truth->labels[variant]);
-	record_set(&record, SM_PLAN, "variant", "%zu", variant);
-	record_set(&record, SM_PLAN, "series", "%llu", truth->threads);
-	record_set(&record, SM_PLAN, "pair", "%zu", pair);
-	record_set(&record, SM_PLAN, "last", "%d", pair == PAIRS - 1);
+	plan_set(&record, PLAN_KIND, "compare");
+	plan_set(&record, PLAN_EXPERIMENT, "%s", truth->experiment);
+	plan_set(&record, PLAN_PART, "%s", truth->part);
+	plan_set(&record, PLAN_PARTS, "%llu", truth->parts);
+	plan_set(&record, PLAN_CPUS, "%llu", truth->cpus);
+	plan_set(&record, PLAN_NAME, "%s", truth->labels[variant]);
+	plan_set(&record, PLAN_VARIANT, "%zu", variant);
+	plan_set(&record, PLAN_SERIES, "%llu", truth->threads);
+	plan_set(&record, PLAN_PAIR, "%zu", pair);
+	plan_set(&record, PLAN_LAST, "%d", pair == PAIRS - 1);
 	if (truth->fill)
 		truth->fill(&record.res, variant);
 	records_append(&f->records, &record);

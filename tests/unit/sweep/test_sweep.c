@@ -15,11 +15,11 @@ static void a_sweep_names_its_tipping_points(void **state)
 	for (i = 0; i < 9 * ARRAY_SIZE(ops); i++) {
 		struct record *record = add_record(&records, "sweep", ops[i % 8] + i / 8);
 
-		record_set(record, SM_PLAN, "vary1", "impl=tas,later-lock");
-		record_set(record, SM_PLAN, "vary2", "threads=8,1-2,4");
-		record_set(record, SM_PLAN, "point", "%zu", i % 8);
-		record_set(record, SM_PLAN, "repeat", "%zu", i / 8);
-		record_set(record, SM_PLAN, "repeats", "9");
+		plan_set_member(record, PLAN_VARY, "1", "impl=tas,later-lock");
+		plan_set_member(record, PLAN_VARY, "2", "threads=8,1-2,4");
+		plan_set(record, PLAN_POINT, "%zu", i % 8);
+		plan_set(record, PLAN_REPEAT, "%zu", i / 8);
+		plan_set(record, PLAN_REPEATS, "9");
 	}
 	pointers = plan_pointers(&records, 0, &count);
 	sweep_analyse(pointers, count, &result);
