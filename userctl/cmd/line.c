@@ -62,13 +62,13 @@ static int line_main(struct options *opts)
 		c2c_print_plan(&plan.runs, opts->format);
 	else if (!ret)
 		ret = carry_out(&session, &plan.runs);
-	line_plan_free(&plan);
+	c2c_plan_free(&plan.runs);
 	return session_close(&session, ret);
 }
 
 COMMAND(line, .order = 65, .summary = "the cost of each instruction, by where its cache line is",
 	.description =
-		"Puts cache lines into a known state, checks that they are in it, and times a chain of loads, stores or atomics through them. It prints every op against every state, for one pair of CPUs of each relation, and says what that means for a lock. With --cpus A,B, A makes the access. Ctrl-C keeps what is finished.",
+		"Says what a load, a store or an atomic instruction costs, depending on which CPU last wrote or read its cache line, and what that means for a lock. It prints one table for each way in which two CPUs are related, such as sharing a core, a cache or nothing. Ctrl-C keeps what is finished.",
 	.examples = EXAMPLES(
 		"spinctl line", "spinctl line --cpus 0,5 --plot line.png -o line.rec",
 		"spinctl line --op cas,load-cas --state modified --budget 10 --format json"),
@@ -76,9 +76,9 @@ COMMAND(line, .order = 65, .summary = "the cost of each instruction, by where it
 		{ "op", "OP,...",
 		  "load, store, xchg, add, cas, cas-fail or load-cas (default: all)" },
 		{ "state", "STATE,...",
-		  "own, modified, exclusive, shared or memory (default: all)" },
+		  "where the line is: own (this CPU wrote it last), modified (the other did), exclusive (only the other has read it), shared (both have) or memory (default: all)" },
 		{ "budget", "SECONDS", "the time for all tables together (default: 2 for each)" },
-		{ "rounds", "N", "how often each cell is measured (default: as often as fits)" },
+		{ "rounds", "N", "how often each time is measured (default: as often as fits)" },
 		{ "dry-run", NULL, "print the plan, and measure nothing" }),
 	.rewords = FLAGS(
 		{ "cpus", "LIST",

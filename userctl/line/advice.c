@@ -15,12 +15,12 @@ static bool known(struct interval a, struct interval b)
 	return !isnan(a.value - b.value);
 }
 
-/* @a less @b, or "nothing" if the rounds cannot tell them apart. */
+/* @a less @b, or "no measurable time" if the rounds cannot tell them apart. */
 static struct sm_word gap(struct interval a, struct interval b)
 {
 	bool sure = !isnan(a.low - b.low);
 	bool apart = sure ? a.low > b.high || b.low > a.high : a.value > UNSURE_RATIO * b.value;
-	struct sm_word text = { "nothing" };
+	struct sm_word text = { "no measurable time" };
 
 	if (apart)
 		snprintf(text.s, sizeof(text.s), "%.*f ns", fabs(a.value - b.value) < 9.95,
@@ -37,13 +37,13 @@ static void advise_on_free_lock(const struct line_mode *mode, struct sm_facts *s
 		return;
 	sm_facts_add(
 		sentences, key,
-		"When the lock is free, an unlocked test before the CAS adds %s if this CPU released it, and %s if the other did",
+		"Testing a free lock before the CAS adds %s if this CPU released it, and %s if the other CPU did.",
 		gap(CELL(LOAD_CAS, OWN), CELL(CAS, OWN)).s,
 		gap(CELL(LOAD_CAS, MODIFIED), CELL(CAS, MODIFIED)).s);
 	if (known(CELL(LOAD_CAS, EXCLUSIVE), CELL(CAS, EXCLUSIVE)))
-		sm_facts_add(sentences, key, "; %s if the other has only read its line",
+		sm_facts_add(sentences, key,
+			     " If the other CPU has only read the lock, the test adds %s.",
 			     gap(CELL(LOAD_CAS, EXCLUSIVE), CELL(CAS, EXCLUSIVE)).s);
-	sm_facts_add(sentences, key, ".");
 }
 
 static void advise_on_taken_lock(const struct line_mode *mode, struct sm_facts *sentences)
@@ -51,7 +51,7 @@ static void advise_on_taken_lock(const struct line_mode *mode, struct sm_facts *
 	if (known(CELL(CAS_FAIL, SHARED), CELL(LOAD, SHARED)))
 		sm_facts_add(
 			sentences, "test_taken",
-			"When it is taken and its line is shared, a test takes %s where a failed CAS takes %s, and so saves %s.",
+			"While the lock is taken and both CPUs have its line, a test takes %s and a failed CAS takes %s, so testing first saves %s on each attempt.",
 			show_ns(CELL(LOAD, SHARED).value).s,
 			show_ns(CELL(CAS_FAIL, SHARED).value).s,
 			gap(CELL(CAS_FAIL, SHARED), CELL(LOAD, SHARED)).s);
@@ -82,7 +82,7 @@ static void advise_on_failure(const struct line_mode *mode, struct sm_facts *sen
 			     gap(CELL(LOAD, MODIFIED), CELL(LOAD, OWN)).s);
 	if (known(CELL(STORE, SHARED), CELL(STORE, OWN)))
 		sm_facts_add(sentences, key,
-			     "; a test that shares the line adds %s to the write alone",
+			     ". A test leaves the owner a copy, and adds %s to the write alone",
 			     gap(CELL(STORE, SHARED), CELL(STORE, OWN)).s);
 	sm_facts_add(sentences, key, ".");
 }

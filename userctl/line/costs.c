@@ -7,7 +7,7 @@
 /* More than any machine has: the records are damaged. */
 #define MAX_TABLES (4 * (size_t)NR_RELATIONS)
 /* What befell fewer than one run in this many moves no median, and is not mentioned. */
-#define FEW_PART 20
+#define ONE_IN_FEW 20
 /* No access takes a second. */
 #define MAX_PS (1000 * SM_NS_PER_S)
 /* A write must wait for the other CPU as a load must.  If it waits this much less, it did not. */
@@ -147,24 +147,36 @@ static void fill_cell(struct line_table *table, struct line_mode *mode, int op, 
 	free(values);
 }
 
+/* How much longer a load takes in @state than on the CPU's own line: a write waits as long. */
+static double load_wait_ns(const struct line_cell *load, int state)
+{
+	double ns = load[state].ns.value;
+
+	/* A load of a shared line hits.  A write must still leave the core, as the quickest miss does. */
+	if (state == SM_STATE_SHARED)
+		ns = fmin(fmin(load[SM_STATE_MODIFIED].ns.value, load[SM_STATE_EXCLUSIVE].ns.value),
+			  load[SM_STATE_MEMORY].ns.value);
+	return ns - load[SM_STATE_OWN].ns.value;
+}
+
 /* Empty the cells of writes whose chain the CPU ran ahead of, several lines at a time. */
 static void doubt_writes(struct line_table *table, struct line_mode *mode)
 {
-	const struct line_cell *load = mode->cells[SM_OP_LOAD];
-	double wait_ns = load[SM_STATE_MODIFIED].ns.value - load[SM_STATE_OWN].ns.value;
 	int op, state;
 
-	for (op = 0; wait_ns > MIN_WAIT_NS && op < SM_NR_OPS; op++) {
-		const struct line_cell *row = mode->cells[op];
+	for (state = SM_STATE_MODIFIED; state < SM_NR_STATES; state++) {
+		double wait_ns = load_wait_ns(mode->cells[SM_OP_LOAD], state);
 
-		if (op == SM_OP_LOAD || op == SM_OP_CAS_FAIL)
-			continue;
-		for (state = SM_STATE_MODIFIED; state < SM_NR_STATES; state++)
-			if (OVERLAP_RATIO * (row[state].ns.value - row[SM_STATE_OWN].ns.value) <
-			    wait_ns)
+		for (op = 0; wait_ns > MIN_WAIT_NS && op < SM_NR_OPS; op++) {
+			const struct line_cell *row = mode->cells[op];
+
+			if (op != SM_OP_LOAD && op != SM_OP_CAS_FAIL &&
+			    OVERLAP_RATIO * (row[state].ns.value - row[SM_STATE_OWN].ns.value) <
+				    wait_ns)
 				leave_empty(
 					table, mode, op, state,
-					"a write seemed not to wait for its line, so the CPU overlapped them");
+					"the writes were far quicker than loads, so the CPU overlapped them");
+		}
 	}
 }
 
@@ -245,13 +257,13 @@ void line_costs_build(struct line_costs *costs, const struct record *const *reco
 	if (moved)
 		sm_facts_add(
 			&costs->warnings, "modes",
-			"the CPUs moved, as virtual ones do at their host's will; each distance has its own table");
-	if (FEW_PART * left_out > count)
+			"the distance between two CPUs changed while we measured, as it does when a host moves virtual CPUs; each distance has its own table");
+	if (ONE_IN_FEW * left_out > count)
 		sm_facts_add(
 			&costs->warnings, "moving",
 			"%zu of %zu runs are left out, since the distance between their CPUs was changing",
 			left_out, count);
-	c2c_runs_warn(&costs->runs, count / FEW_PART, &costs->warnings);
+	c2c_runs_warn(&costs->runs, count / ONE_IN_FEW, &costs->warnings);
 }
 
 void line_costs_free(struct line_costs *costs)

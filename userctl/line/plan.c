@@ -2,6 +2,7 @@
 /* Chooses the pairs and the cells, and shares the time out among them. */
 #include <math.h>
 
+#include "core/workload/access.h"
 #include "userctl/line/costs.h"
 #include "userctl/line/plan.h"
 #include "userctl/record/plan_facts.h"
@@ -96,6 +97,14 @@ static bool can_run(const struct line_plan *plan, const struct session *session,
 	return !session_resolve(session, &cfg, effective, err);
 }
 
+/* Why the plan's CPUs cannot make @state, or NULL. */
+static const char *obstacle(const struct c2c_plan *runs, enum sm_state state)
+{
+	if (sm_state_needs_two(state) && runs->cfg.cpus.count < 2)
+		return "needs a second CPU";
+	return sm_state_needs_flush(state) ? sm_arch_flush_missing() : NULL;
+}
+
 static int choose_cells(struct line_plan *plan, const struct session *session)
 {
 	struct c2c_plan *runs = &plan->runs;
@@ -106,20 +115,16 @@ static int choose_cells(struct line_plan *plan, const struct session *session)
 
 	for (runs->states.count = 0, i = 0; i < asked.count; i++) {
 		u32 state = asked.values[i];
-		const char *why = err.text;
 
 		plan->asked_states |= 1U << state;
-		if (can_run(plan, session, state, runs->cfg.atomics, &effective, &err)) {
+		plan->refused[state] = obstacle(runs, state);
+		if (!plan->refused[state])
 			runs->states.values[runs->states.count++] = state;
-			continue;
-		}
-		/* Of "state=shared: the reason; allowed: ...". */
-		why += strcspn(why, " ");
-		plan->refused[state] =
-			xasprintf("%.*s", (int)strcspn(why + !!*why, ";"), why + !!*why);
 	}
-	if (!runs->states.count)
+	if (!runs->states.count) {
+		can_run(plan, session, asked.values[0], runs->cfg.atomics, &effective, &err);
 		return bad_input("%s", err.text);
+	}
 
 	can_run(plan, session, SM_STATE_OWN, runs->cfg.atomics, &effective, &err);
 	runs->cfg.lines = effective.lines;
@@ -184,15 +189,6 @@ int line_plan_settle(struct line_plan *plan, const struct session *session)
 	return settle(plan, session, ~0ULL);
 }
 
-void line_plan_free(struct line_plan *plan)
-{
-	size_t i;
-
-	for (i = 0; i < SM_NR_STATES; i++)
-		free(plan->refused[i]);
-	c2c_plan_free(&plan->runs);
-}
-
 int line_within(struct session *session, double seconds, size_t most_runs, u64 seed,
 		struct records *out)
 {
@@ -205,6 +201,6 @@ int line_within(struct session *session, double seconds, size_t most_runs, u64 s
 	c2c_plan_nest(&plan.runs, session, seconds, seed);
 	ret = settle(&plan, session, most_runs) ?:
 		      c2c_measure(session, &plan.runs, most_runs, NULL, out);
-	line_plan_free(&plan);
+	c2c_plan_free(&plan.runs);
 	return ret;
 }

@@ -8,7 +8,7 @@
 struct line_plan {
 	struct c2c_plan runs; /* its seconds and rounds are 0 unless they were asked for */
 	u32 asked_states; /* a bit for each */
-	char *refused[SM_NR_STATES]; /* why this machine cannot make a state, or NULL */
+	const char *refused[SM_NR_STATES]; /* why this machine cannot make a state, or NULL */
 };
 
 /* Every cell, with the parameters that are given in @cfg. */
@@ -17,7 +17,6 @@ void line_plan_init(struct line_plan *plan, const struct sm_config *cfg);
 int line_plan_request(struct line_plan *plan, const struct options *opts);
 /* Choose pairs among the session's CPUs, drop what they cannot do, and fit the rest to the time. */
 int line_plan_settle(struct line_plan *plan, const struct session *session);
-void line_plan_free(struct line_plan *plan);
 
 /*
  * Measure every cell for one pair of each relation, for at most about @seconds

@@ -6,6 +6,24 @@
 #include "userctl/output/origin.h"
 #include "userctl/output/words.h"
 
+static const char *const op_words[SM_NR_OPS] = {
+	[SM_OP_CAS] = "A compare-and-swap (CAS)",
+	[SM_OP_XCHG] = "An atomic exchange",
+	[SM_OP_STORE] = "A store with its barrier",
+	[SM_OP_LOAD] = "A load",
+	[SM_OP_ADD] = "An atomic add",
+	[SM_OP_CAS_FAIL] = "A failed compare-and-swap (CAS)",
+	[SM_OP_LOAD_CAS] = "A test with its compare-and-swap (CAS)",
+};
+
+static const char *const state_words[SM_NR_STATES] = {
+	[SM_STATE_OWN] = "this CPU wrote the cache line last",
+	[SM_STATE_MODIFIED] = "the other CPU wrote the line last",
+	[SM_STATE_EXCLUSIVE] = "only the other CPU has read the line",
+	[SM_STATE_SHARED] = "both CPUs have read the line",
+	[SM_STATE_MEMORY] = "no cache has the line",
+};
+
 struct sm_word line_table_label(const struct line_costs *costs, const struct line_table *table)
 {
 	struct sm_word label;
@@ -21,14 +39,14 @@ struct sm_word line_table_label(const struct line_costs *costs, const struct lin
 static void add_cell(const struct line_cell *cell, struct table *out)
 {
 	double ns = cell->ns.value, error = fmax(cell->ns.high - ns, ns - cell->ns.low) / ns;
-	int places = (ns < 99.95) + (ns < 9.995);
+	struct sm_word margin = { "" };
 
-	if (!cell->rounds)
-		table_cell(out, "-");
-	else if (isnan(error))
-		table_cell(out, "%.*f   ?", places, ns);
+	if (!isnan(error))
+		snprintf(margin.s, sizeof(margin.s), "+-%.0f%%", ceil(100 * error));
+	if (cell->rounds)
+		table_cell(out, "%.*f %5s", (ns < 99.95) + (ns < 9.995), ns, margin.s);
 	else
-		table_cell(out, "%.*f %2.0f%%", places, ns, ceil(100 * error));
+		table_cell(out, "none %5s", "");
 }
 
 /* A row for each op and a column for each state that was asked for. */
@@ -57,90 +75,132 @@ static void mode_table(const struct line_mode *mode, struct table *out)
 	}
 }
 
-/* Why @state's column has empty cells, by the first of them; or "". */
-static const char *reason_of(const struct line_mode *mode, int state)
+static bool empty_for(const struct line_mode *mode, int op, int state, const char *why)
 {
-	int row;
-
-	for (row = 0; row < SM_NR_OPS; row++)
-		if (mode->cells[line_ops[row]][state].why)
-			return mode->cells[line_ops[row]][state].why;
-	return "";
+	return mode->cells[op][state].why && !strcmp(mode->cells[op][state].why, why);
 }
 
-static void print_reasons(const struct line_mode *mode, enum format format)
+/* Name the cells that are empty for the reason @why, a whole column by its state alone. */
+static void name_empty_cells(const struct line_mode *mode, const char *why, struct sm_text *names)
 {
-	bool said[SM_NR_STATES] = { false };
-	int state, other;
+	int row, state;
 
 	for (state = 0; state < SM_NR_STATES; state++) {
-		const char *why = reason_of(mode, state);
-		struct sm_text states = { 0 };
+		struct sm_error ops = { "" };
+		bool whole = true;
 
-		if (!*why || said[state])
-			continue;
-		for (other = state; other < SM_NR_STATES; other++) {
-			if (strcmp(why, reason_of(mode, other)) != 0)
-				continue;
-			sm_text_printf(&states, "%s%s", states.len ? ", " : "",
-				       line_state_name(other));
-			said[other] = true;
+		for (row = 0; row < SM_NR_OPS; row++) {
+			if (empty_for(mode, line_ops[row], state, why))
+				sm_fail_more(&ops, "%s %s", *ops.text ? "," : "for",
+					     line_op_name(line_ops[row]));
+			else if (line_cell_asked(&mode->cells[line_ops[row]][state]))
+				whole = false;
 		}
-		paragraph(format, stdout, "Empty under %s: %s", sm_text_str(&states), why);
-		sm_text_free(&states);
+		if (*ops.text)
+			sm_text_printf(names, "%s%s%sunder \"%s\"", names->len ? ", or " : "",
+				       whole ? "" : ops.text, whole ? "" : " ",
+				       line_state_name(state));
 	}
 }
 
-static bool lacks_interval(const struct line_mode *mode)
+/* Each reason once. */
+static void print_reasons(const struct line_mode *mode, enum format format)
 {
-	int op, state;
+	int cell, earlier;
 
-	for (op = 0; op < SM_NR_OPS; op++)
-		for (state = 0; state < SM_NR_STATES; state++)
-			if (mode->cells[op][state].rounds && isnan(mode->cells[op][state].ns.low))
-				return true;
-	return false;
+	for (cell = 0; cell < SM_NR_OPS * SM_NR_STATES; cell++) {
+		const char *why = mode->cells[cell % SM_NR_OPS][cell / SM_NR_OPS].why;
+		struct sm_text names = { 0 };
+
+		for (earlier = 0; why && earlier < cell; earlier++)
+			if (empty_for(mode, earlier % SM_NR_OPS, earlier / SM_NR_OPS, why))
+				why = NULL;
+		if (!why)
+			continue;
+		name_empty_cells(mode, why, &names);
+		paragraph(format, stdout, "There is no time %s (%s).", sm_text_str(&names), why);
+		sm_text_free(&names);
+	}
 }
 
 static void print_mode(const struct line_costs *costs, const struct line_table *table,
 		       const struct line_mode *mode, enum format format)
 {
-	struct sm_text title = { 0 };
+	struct sm_error title;
 	struct table out = { 0 };
 
-	sm_text_printf(&title, "CPU %d", table->from);
+	sm_fail(&title, "Nanoseconds for one access by CPU %d", table->from);
 	if (table->to >= 0)
-		sm_text_printf(&title, " after CPU %d", table->to);
-	sm_text_printf(&title, " (%s)", line_table_label(costs, table).s);
+		sm_fail_more(&title, ", with CPU %d as the other", table->to);
+	sm_fail_more(&title, " (%s)", line_table_label(costs, table).s);
 	if (!isnan(mode->transfer_ns))
-		sm_text_printf(&title, "; ping-pong %s one way", show_ns(mode->transfer_ns).s);
-	if (table->nr_modes > 1)
-		sm_text_printf(&title, "; %u runs", mode->runs);
+		sm_fail_more(&title, ", while the two were %s apart", show_ns(mode->transfer_ns).s);
 	print_gap(format, stdout);
-	paragraph(format, stdout, "%s", sm_text_str(&title));
-	sm_text_free(&title);
+	paragraph(format, stdout, "%s:", title.text);
 	mode_table(mode, &out);
 	table_print(&out, format, 1, stdout);
 	print_reasons(mode, format);
 }
 
-static void print_advice(const struct line_costs *costs, enum format format)
+/* The first op that was timed, which is CAS if that was, in its first two states. */
+static void print_answer(const struct line_mode *mode, enum format format)
+{
+	struct sm_error times = { "" };
+	int op, state, said = 0;
+
+	for (op = 0; op < SM_NR_OPS; op++) {
+		for (state = 0; state < SM_NR_STATES && said < 2; state++)
+			if (mode->cells[op][state].rounds)
+				sm_fail_more(&times, "%s%s if %s", said++ ? ", and " : "",
+					     show_ns(mode->cells[op][state].ns.value).s,
+					     state_words[state]);
+		if (said) {
+			paragraph(format, stdout, "%s takes %s.", op_words[op], times.text);
+			return;
+		}
+	}
+	paragraph(format, stdout, "No access could be timed. The reasons are under the table.");
+}
+
+static void print_meaning(const struct line_costs *costs, enum format format)
 {
 	const struct line_table *table = line_farthest(costs);
 	struct sm_facts sentences = { 0 };
 	u32 i;
 
-	if (!record_emulated(&costs->runs.first))
-		line_advice(table->modes, &sentences);
-	if (sentences.count)
-		print_gap(format, stdout);
-	if (sentences.count && (costs->count > 1 || table->nr_modes > 1))
-		paragraph(format, stdout, "For CPUs %d and %d (%s), %s apart:", table->from,
+	if (record_emulated(&costs->runs.first)) {
+		paragraph(format, stdout, "The CPU is emulated, so these times mean nothing.");
+		return;
+	}
+	if (table->to >= 0 && (costs->count > 1 || table->nr_modes > 1))
+		paragraph(format, stdout, "With CPUs %d and %d (%s), %s apart:", table->from,
 			  table->to, line_table_label(costs, table).s,
 			  show_ns(table->modes->transfer_ns).s);
-	for (i = 0; i < sentences.count; i++)
+	print_answer(table->modes, format);
+	line_advice(table->modes, &sentences);
+	for (i = 0; i < sentences.count; i++) {
+		print_gap(format, stdout);
 		paragraph(format, stdout, "%s", sm_text_str(&sentences.items[i].value));
+	}
 	sm_facts_free(&sentences);
+}
+
+static void print_legend(const struct line_costs *costs, enum format format)
+{
+	struct sm_error states = { "" };
+	int state;
+
+	for (state = 0; state < SM_NR_STATES; state++)
+		sm_fail_more(&states, "%s \"%s\" if %s", state ? ";" : "", line_state_name(state),
+			     state_words[state]);
+	print_gap(format, stdout);
+	paragraph(format, stdout, "The columns are:%s.", states.text);
+	paragraph(
+		format, stdout,
+		"\"store\" includes a full barrier, \"cas-fail\" is a CAS that fails, and \"load-cas\" tests before its CAS. +- gives the 95%% interval, where there were enough rounds for one.%s",
+		costs->tables->to < 0 ?
+			"" :
+			" CPUs are as far apart as a cache line takes to move between them.");
 }
 
 void line_print(const struct line_costs *costs, enum format format)
@@ -148,28 +208,18 @@ void line_print(const struct line_costs *costs, enum format format)
 	const struct record *first = &costs->runs.first;
 	const char *label = sm_fact(&first->res, SM_CONFIG, "label");
 	const struct line_table *table;
-	bool unsure = false;
 	size_t i;
 
-	paragraph(format, stdout,
-		  "One access in ns, by where its line is, with its 95%% interval as +- %%");
+	print_meaning(costs, format);
+	for (table = costs->tables; table < costs->tables + costs->count; table++)
+		for (i = 0; i < table->nr_modes; i++)
+			print_mode(costs, table, &table->modes[i], format);
+	print_legend(costs, format);
+	print_warnings(&costs->warnings, format, stdout);
+	print_gap(format, stdout);
 	if (*label)
 		paragraph(format, stdout, "Label: %s", label);
 	print_origin(first, format, stdout);
-	for (table = costs->tables; table < costs->tables + costs->count; table++) {
-		for (i = 0; i < table->nr_modes; i++) {
-			print_mode(costs, table, &table->modes[i], format);
-			unsure |= lacks_interval(&table->modes[i]);
-		}
-	}
-	print_gap(format, stdout);
-	paragraph(
-		format, stdout,
-		"own: this CPU wrote the line last; modified: the other did; exclusive: only the other has read it; shared: both have; memory: no cache has it.%s",
-		unsure ? " ?: too few rounds for an interval; raise --budget." : "");
-	print_advice(costs, format);
-	print_warnings(&costs->warnings, format, stdout);
-	print_gap(format, stdout);
 	print_replay(first, format, stdout);
 }
 

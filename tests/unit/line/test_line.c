@@ -88,7 +88,7 @@ static int clean_up(void **state)
 {
 	sm_facts_free(&advice);
 	line_costs_free(&costs);
-	line_plan_free(&plan);
+	c2c_plan_free(&plan.runs);
 	topology_free(&topo);
 	memset(&advice, 0, sizeof(advice));
 	memset(&costs, 0, sizeof(costs));
@@ -159,7 +159,7 @@ static void cells_and_sentences_hold_the_truth(void **state)
 		}
 	}
 	assert_int_equal(costs.warnings.count, 0);
-	assert_says("test_free", "adds 1.0 ns if this CPU released it, and 31 ns if the other did");
+	assert_says("test_free", "adds 1.0 ns if this CPU released it, and 31 ns if the other");
 	assert_says("test_taken", "saves 34 ns");
 	assert_says("failed_cas", "takes the line from the lock's owner, which adds 30 ns");
 }
@@ -177,8 +177,9 @@ static void fail_by_loading(struct record *record)
 static void other_cells_give_other_sentences(void **state)
 {
 	measure_pair(fail_by_loading);
-	assert_says("test_free", "adds nothing if this CPU released it, and nothing if the other");
-	assert_says("test_taken", "saves nothing");
+	assert_says("test_free",
+		    "no measurable time if this CPU released it, and no measurable time");
+	assert_says("test_taken", "saves no measurable time");
 	assert_says("failed_cas", "only shares the line");
 }
 
@@ -239,6 +240,25 @@ static void a_write_cannot_be_free_on_a_shared_line(void **state)
 	assert_null(row[SM_STATE_MODIFIED].why);
 }
 
+/* Across sockets, a transfer can take several times as long as local memory. */
+static void far_apart_with_near_memory(struct record *record)
+{
+	put_apart(record, 350000);
+	if (run.cfg.state == SM_STATE_MEMORY)
+		record->res.access.cost_ps -= 100000;
+	if (run.cfg.op == SM_OP_ADD && run.cfg.state == SM_STATE_MEMORY)
+		record->res.access.cost_ps = 20000;
+}
+
+static void a_write_is_held_against_the_load_in_its_own_state(void **state)
+{
+	const struct line_mode *mode = measure_pair(far_apart_with_near_memory);
+
+	assert_float_equal(mode->cells[SM_OP_CAS][SM_STATE_MEMORY].ns.value, 105, 3);
+	assert_float_equal(mode->cells[SM_OP_STORE][SM_STATE_MEMORY].ns.value, 105, 3);
+	assert_non_null(strstr(mode->cells[SM_OP_ADD][SM_STATE_MEMORY].why, "overlapped"));
+}
+
 #define WITH_PLAN(test) cmocka_unit_test_teardown(test, clean_up)
 
 int main(void)
@@ -252,6 +272,7 @@ int main(void)
 		WITH_PLAN(modes_are_kept_apart),
 		WITH_PLAN(a_state_that_is_seldom_made_is_left_empty),
 		WITH_PLAN(a_write_cannot_be_free_on_a_shared_line),
+		WITH_PLAN(a_write_is_held_against_the_load_in_its_own_state),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
