@@ -36,6 +36,11 @@ struct flag_use {
 	const char *value; /* "" for a flag that takes none */
 };
 
+struct param_use {
+	const struct sm_param *param;
+	const char *value;
+};
+
 struct options {
 	const struct command *command;
 	struct sm_config cfg; /* the parameters given, over their defaults */
@@ -46,6 +51,8 @@ struct options {
 	const char *plot;
 	struct flag_use *uses; /* of the command's own flags, in order */
 	int nr_uses;
+	struct param_use *params; /* in order; @cfg has the last of each */
+	int nr_params;
 	char **args; /* what is not a flag */
 	int nr_args;
 	char **argv; /* as typed, from the command's name on */
@@ -99,6 +106,8 @@ const struct command *command_next(const struct command *previous);
 /* @argv starts at the command's name.  Sets *@help, and stops, at --help. */
 int options_parse(struct options *opts, const struct command *command, char **argv, bool *help);
 void options_free(struct options *opts);
+/* Set a parameter from a value as it was typed. */
+int options_set_param(struct sm_config *cfg, const char *key, const char *value);
 /* The flags to tell a user of @command about.  It ends with a NULL name; free it. */
 struct flag *offered_flags(const struct command *command);
 /* Whether to tell them about @param as well, in the words of the parameter table. */

@@ -76,7 +76,7 @@ static int set_common(struct options *opts, enum common which, const char *value
 }
 
 /* Blanks around a value, such as the CR of a script saved on Windows, are not part of it. */
-static int set_param(struct options *opts, const char *key, const char *value)
+int options_set_param(struct sm_config *cfg, const char *key, const char *value)
 {
 	static const char blanks[] = " \t\r\n";
 	bool is_list = sm_same_name(key, "cpus") || sm_same_name(key, "counters");
@@ -91,7 +91,7 @@ static int set_param(struct options *opts, const char *key, const char *value)
 			*out++ = *in;
 	}
 	*out = '\0';
-	ret = sm_config_set(&opts->cfg, key, copy, &err);
+	ret = sm_config_set(cfg, key, copy, &err);
 	free(copy);
 	return ret ? bad_input("%s", err.text) : EXIT_OK;
 }
@@ -232,9 +232,12 @@ static int take_flag(struct options *opts, const char *name, const char *value, 
 			return bad_input("--%s: needs a value", name);
 		++*rest;
 	}
-	if (!own)
-		return common ? set_common(opts, common - common_flags, value) :
-				set_param(opts, name, value);
+	if (!own && common)
+		return set_common(opts, common - common_flags, value);
+	if (!own) {
+		opts->params[opts->nr_params++] = (struct param_use){ sm_param_find(name), value };
+		return options_set_param(&opts->cfg, name, value);
+	}
 	opts->uses[opts->nr_uses++] = (struct flag_use){ own, value };
 	return EXIT_OK;
 }
@@ -277,6 +280,7 @@ int options_parse(struct options *opts, const struct command *command, char **ar
 	opts->command = command;
 	opts->argv = argv;
 	opts->uses = xcalloc(count, sizeof(*opts->uses));
+	opts->params = xcalloc(count, sizeof(*opts->params));
 	opts->args = xcalloc(count, sizeof(*opts->args));
 	sm_config_init(&opts->cfg);
 
@@ -303,6 +307,7 @@ int options_parse(struct options *opts, const struct command *command, char **ar
 void options_free(struct options *opts)
 {
 	free(opts->uses);
+	free(opts->params);
 	free(opts->args);
 }
 
