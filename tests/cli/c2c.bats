@@ -173,6 +173,41 @@ assert_fits_mail() {
 	(($(stat -c %s c.svg) < 300000))
 }
 
+@test "the answer comes first, and names the nearest and the farthest CPUs" {
+	fake "$SMALL" >c.rec
+	run -0 "$SPINCTL" show c.rec
+	[[ $(head -n 3 <<<"$output" | xargs) =~ [78]\.[0-9]+\ ns.*SMT.*1[23][0-9]\ ns.*across\ packages ]]
+}
+
+@test "the file of 512 CPUs is read by default, and one too large is refused at once" {
+	fake 'package:2 [numa] l3:8 core:16 pu:2' --lines 1 >c.rec
+	(($(stat -c %s c.rec) < 200 * 3 * 130816))
+	"$SPINCTL" show c.rec --summary --format csv |
+		awk -F, 'NR > 1 && $4 > 0 { pairs++ } END { exit pairs != 130816 }'
+	refused 'in one file' --rounds 50000 -o big.rec
+	HWLOC_SYNTHETIC=$SMALL c2c --dry-run --rounds 50000
+}
+
+@test "a plan that pools its runs saves what it prints" {
+	local pid
+
+	needs_two_cpus
+	env --default-signal=INT "$SPINCTL" c2c --backend native --threads 2 --rounds 100000 \
+		--op cas,store --format json -o c.rec >live.json 3>&- &
+	pid=$!
+	until [[ -s c.rec ]]; do
+		kill -0 "$pid"
+		sleep 0.05
+	done
+	kill -INT "$pid"
+	wait "$pid" || true
+	grep -q pooled_runs=256 c.rec
+	jq -e --argjson saved "$(grep -c '^pair .* ns=' c.rec)" \
+		'([.pairs[].rounds] | add) == $saved and .parallel == false' live.json
+	"$SPINCTL" show c.rec --summary --format json | cmp - live.json
+	"$SPINCTL" show c.rec --each >/dev/null
+}
+
 @test "only a terminal gets colour, and not with NO_COLOR" {
 	fake "$SMALL" >c.rec
 	run -0 env -u NO_COLOR TERM=xterm script -qec "$SPINCTL show c.rec" /dev/null </dev/null
@@ -185,7 +220,8 @@ assert_fits_mail() {
 	fake 'core:2 pu:1' --lines 1 |
 		awk '/^pair.* ns=/ { sub(/ ns=[0-9.]+/, n++ ? " ns=120" : " ns=27") } { sub(/ crc32=.*/, "") } 1' >c.rec
 	run -0 "$SPINCTL" show c.rec
-	[[ $output == *'*120'*'27.0 (1), 120.0 (2)'*'1 of 1 pairs moved'* ]]
+	[[ ${lines[0]} == *'27.0 ns or 120 ns'* ]]
+	[[ $output == *'*120'*'A * marks'*'27.0 ns in 1, 120.0 ns in 2'*Warning* ]]
 }
 
 @test "a machine's name stays text in the plot" {

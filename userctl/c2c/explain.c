@@ -154,6 +154,8 @@ static void set_figure(struct record *record, enum plan_key key, double value)
 	plan_set(record, key, "%.3f", value);
 }
 
+static const char never_changed[] = "the lock never changed owner";
+
 /* Why the run's time cannot be put down to its handoffs, or NULL. */
 static const char *obstacle(const struct sm_summary *sum, const struct sm_config *cfg,
 			    const struct yardstick *yardstick)
@@ -166,7 +168,7 @@ static const char *obstacle(const struct sm_summary *sum, const struct sm_config
 	if (sum->handoffs == SM_UNKNOWN || !sum->exclusive_ops)
 		return "this lock has no owner";
 	if (!sum->handoffs)
-		return "the lock never changed owner (try --think-ns 100)";
+		return never_changed;
 	return isnan(yardstick->alone_ns) ? "the uncontended run failed" : NULL;
 }
 
@@ -181,19 +183,21 @@ static void explain_handoff(struct record *record, const struct sm_config *cfg,
 	if (ns <= 0 || (fraction < SELDOM && fraction * ns < CLEAR_SHARE * ns_per_op(record))) {
 		sm_text_puts(
 			words,
-			"No cost per handoff: the run was hardly slower than one thread alone (try --think-ns 100).");
+			"The cost of a change of owner is unknown, since the run was hardly slower than one thread alone.");
 		return;
 	}
 	set_figure(record, PLAN_ALONE_NS, yardstick->alone_ns);
 	set_figure(record, PLAN_HANDOFF_NS, ns);
 	set_figure(record, PLAN_TRANSFERS_PER_HANDOFF, ns / yardstick->transfer_ns);
-	sm_text_printf(words, "A handoff costs %s%.2f line transfers (%s)",
-		       cfg->think_ns ? "at most " : "", ns / yardstick->transfer_ns, show_ns(ns).s);
+	sm_text_printf(words,
+		       "A change of owner costs %s%s, as much as moving a cache line %.2f times",
+		       cfg->think_ns ? "at most " : "", show_ns(ns).s, ns / yardstick->transfer_ns);
 	if (cfg->think_ns)
-		sm_text_puts(words, ", counting the time that the lock lay free");
+		sm_text_puts(words, ". That includes time in which the lock lay free");
 	else if (fraction < SELDOM)
-		sm_text_puts(words, ", counting all the failed attempts of a long streak");
-	sm_text_printf(words, "; an uncontended operation takes %s.",
+		sm_text_puts(words,
+			     ". That includes all the failed attempts since the last change");
+	sm_text_printf(words, ". One thread alone takes %s for an operation.",
 		       show_ns(yardstick->alone_ns).s);
 }
 
@@ -212,18 +216,21 @@ void explain_record(struct record *record, const struct sm_config *cfg,
 	plan_set(record, PLAN_TRANSFER_PAIRS, "%zu", yardstick->pairs);
 	set_figure(record, PLAN_TRANSFERS_PER_OP, per_op);
 	if (why)
-		sm_text_printf(&words, "No cost per handoff: %s.", why);
+		sm_text_printf(&words, "The cost of a change of owner is unknown, since %s.", why);
 	else
 		explain_handoff(record, cfg, yardstick, &words);
-	sm_text_printf(&words, " A transfer takes %s", show_ns(yardstick->transfer_ns).s);
+	if (!cfg->think_ns && !*plan_fact(record, PLAN_HANDOFF_NS) &&
+	    (!why || why == never_changed))
+		sm_text_puts(&words, " With --think-ns 100 the lock changes owner more often.");
+	sm_text_printf(&words, " Moving a line takes %s", show_ns(yardstick->transfer_ns).s);
 	if (yardstick->pairs > 1)
 		sm_text_printf(&words, ", the mean of %zu pairs of the run's CPUs",
 			       yardstick->pairs);
-	sm_text_printf(&words, ", and the average operation as long as %.2f of them.", per_op);
+	sm_text_printf(&words, ", and the average operation takes %.2f times as long.", per_op);
 	plan_set(record, PLAN_EXPLAIN, "%s", sm_text_str(&words));
 	if (yardstick->moved)
 		record_set(
 			record, SM_WARNING, "explain_moved",
-			"the transfer cost changed while it was measured, so the cost in transfers is doubtful");
+			"the CPUs' distance changed while we measured, so the comparison with moving a cache line is doubtful");
 	sm_text_free(&words);
 }

@@ -175,7 +175,7 @@ void c2c_print_json(const struct c2c_matrix *matrix)
 static void print_csv_pair(const struct c2c_matrix *matrix, const struct c2c_layer *layer,
 			   const struct c2c_pair *pair)
 {
-	const struct c2c_visit *all = &pair->all;
+	const struct c2c_round *all = &pair->all;
 	struct c2c_mode modes[C2C_MAX_MODES];
 	size_t count = c2c_modes(matrix, pair, modes), i;
 

@@ -97,7 +97,7 @@ static void say_values(const struct c2c_layer *layer, const struct layout *layou
 	say(plot, "$values << END\n");
 	for (i = 0; i < 2 * layer->nr_pairs; i++) {
 		const struct c2c_pair *pair = &layer->pairs[i / 2];
-		const struct c2c_visit *all = &pair->all;
+		const struct c2c_round *all = &pair->all;
 
 		say(plot, "%u %u %.2f \"%s%s\" %d\n", i % 2 ? all->from : all->to,
 		    i % 2 ? all->to : all->from, all->ns, c2c_cell_text(all->ns).s,
@@ -121,7 +121,7 @@ static void say_panel(const struct c2c_matrix *matrix, size_t index, const struc
 	say(plot, "set xrange [-0.5:%zu.5]\nset yrange [%zu.5:-0.5]\n", grid.side - 1,
 	    grid.side - 1);
 	say(plot, "set title 'op=%s%s' offset 0,-0.5\n", layer->op,
-	    layout->valued && layer->nr_moved ? " (* moved between modes)" : "");
+	    layout->valued && layer->nr_moved ? " (* its distance changed)" : "");
 	say_tics(matrix, &grid, 'x', plot);
 	say_tics(matrix, &grid, 'y', plot);
 	if (layout->valued) {

@@ -63,22 +63,22 @@ static float ns_of(u64 ps, u64 otherwise_ps)
 	return (float)((double)(ps && ps < MAX_PS ? ps : otherwise_ps) / 1000);
 }
 
-static void add_visit(struct c2c_matrix *matrix, const struct sm_pair_row *row, int op)
+static void add_round(struct c2c_matrix *matrix, const struct sm_pair_row *row, int op)
 {
-	struct c2c_visit *visit;
+	struct c2c_round *round;
 
 	if (row->from >= SM_MAX_CPUS || row->to >= SM_MAX_CPUS || row->from == row->to ||
 	    !row->median_ps || row->median_ps >= MAX_PS)
 		return;
-	matrix->visits = room_for_one(matrix->visits, matrix->nr_visits, sizeof(*visit));
-	visit = &matrix->visits[matrix->nr_visits++];
-	visit->from = cpu_index(matrix, (int)row->from);
-	visit->to = cpu_index(matrix, (int)row->to);
-	visit->op = op;
-	visit->node = (short)(row->node <= SHRT_MAX ? (int)row->node : -1);
-	visit->ns = ns_of(row->median_ps, 0);
-	visit->min_ns = fminf(ns_of(row->min_ps, row->median_ps), visit->ns);
-	visit->max_ns = fmaxf(ns_of(row->max_ps, row->median_ps), visit->ns);
+	matrix->rounds = room_for_one(matrix->rounds, matrix->nr_rounds, sizeof(*round));
+	round = &matrix->rounds[matrix->nr_rounds++];
+	round->from = cpu_index(matrix, (int)row->from);
+	round->to = cpu_index(matrix, (int)row->to);
+	round->op = op;
+	round->node = (short)(row->node <= SHRT_MAX ? (int)row->node : -1);
+	round->ns = ns_of(row->median_ps, 0);
+	round->min_ns = fminf(ns_of(row->min_ps, row->median_ps), round->ns);
+	round->max_ns = fmaxf(ns_of(row->max_ps, row->median_ps), round->ns);
 }
 
 static int op_of(const struct record *record)
@@ -104,9 +104,9 @@ void c2c_matrix_add(struct c2c_matrix *matrix, const struct record *record)
 	if (!used)
 		return;
 	for (i = 0; i < res->pairs.count; i++)
-		add_visit(matrix, sm_pair_row(res, i), op);
+		add_round(matrix, sm_pair_row(res, i), op);
 	take_topology(matrix, plan_fact(record, PLAN_TOPOLOGY));
-	matrix->parallel |= res->pairs.count > 1;
+	matrix->parallel |= res->pairs.count > 1 && !plan_is(record, PLAN_PARALLEL, "0");
 }
 
 static int by_order(const void *left, const void *right)
@@ -128,19 +128,19 @@ static void sort_cpus(struct c2c_matrix *matrix)
 		now_at[matrix->slot[c2c_cpu_number(matrix, i)] - 1] = i;
 		matrix->hybrid |= matrix->cpus[i].cpu.kind > 0;
 	}
-	for (i = 0; i < matrix->nr_visits; i++) {
-		struct c2c_visit *visit = &matrix->visits[i];
-		u16 a = now_at[visit->from], b = now_at[visit->to];
+	for (i = 0; i < matrix->nr_rounds; i++) {
+		struct c2c_round *round = &matrix->rounds[i];
+		u16 a = now_at[round->from], b = now_at[round->to];
 
-		visit->from = sm_min(a, b);
-		visit->to = sm_max(a, b);
+		round->from = sm_min(a, b);
+		round->to = sm_max(a, b);
 	}
 	free(now_at);
 }
 
 static int by_pair(const void *left, const void *right)
 {
-	const struct c2c_visit *a = left, *b = right;
+	const struct c2c_round *a = left, *b = right;
 
 	if (a->op != b->op)
 		return a->op - b->op;
@@ -149,7 +149,7 @@ static int by_pair(const void *left, const void *right)
 
 static int by_pair_and_time(const void *left, const void *right)
 {
-	const struct c2c_visit *a = left, *b = right;
+	const struct c2c_round *a = left, *b = right;
 	int order = by_pair(a, b);
 
 	return order ? order : (a->ns > b->ns) - (a->ns < b->ns);
@@ -162,26 +162,26 @@ size_t c2c_modes(const struct c2c_matrix *matrix, const struct c2c_pair *pair,
 	size_t count, i;
 
 	for (i = 0; i < pair->rounds; i++)
-		ns[i] = matrix->visits[pair->first_visit + i].ns;
+		ns[i] = matrix->rounds[pair->first_round + i].ns;
 	count = c2c_find_modes(ns, pair->rounds, modes);
 	free(ns);
 	return count;
 }
 
-/* Make @pair of the visits from @first on that are its own, and return how many those are. */
+/* Make @pair of the rounds from @first on that are its own, and return how many those are. */
 static u32 gather(const struct c2c_matrix *matrix, struct c2c_pair *pair, size_t first)
 {
-	const struct c2c_visit *visit = &matrix->visits[first];
+	const struct c2c_round *round = &matrix->rounds[first];
 	struct c2c_mode modes[C2C_MAX_MODES];
-	struct c2c_visit *all = &pair->all;
+	struct c2c_round *all = &pair->all;
 	size_t nr_modes, i;
 	u32 passed = 0;
 
-	*pair = (struct c2c_pair){ .all = *visit, .first_visit = first };
-	for (; visit < matrix->visits + matrix->nr_visits && !by_pair(visit, all); visit++) {
-		all->min_ns = fminf(all->min_ns, visit->min_ns);
-		all->max_ns = fmaxf(all->max_ns, visit->max_ns);
-		if (visit->node != all->node)
+	*pair = (struct c2c_pair){ .all = *round, .first_round = first };
+	for (; round < matrix->rounds + matrix->nr_rounds && !by_pair(round, all); round++) {
+		all->min_ns = fminf(all->min_ns, round->min_ns);
+		all->max_ns = fmaxf(all->max_ns, round->max_ns);
+		if (round->node != all->node)
 			all->node = -1;
 		pair->rounds++;
 	}
@@ -191,21 +191,21 @@ static u32 gather(const struct c2c_matrix *matrix, struct c2c_pair *pair, size_t
 		all->ns = (float)modes[i].ns;
 		passed += modes[i].rounds;
 	}
-	visit = &matrix->visits[first + (pair->rounds - 1) / 2];
-	pair->line_spread = (visit->max_ns - visit->min_ns) / visit->ns;
+	round = &matrix->rounds[first + (pair->rounds - 1) / 2];
+	pair->line_spread = (round->max_ns - round->min_ns) / round->ns;
 	pair->moved = nr_modes > 1;
 	pair->relation = relation_of(&matrix->cpus[all->from].cpu, &matrix->cpus[all->to].cpu);
 	return pair->rounds;
 }
 
-/* Make a layer of the visits from @next on that have one op, and return where they end. */
+/* Make a layer of the rounds from @next on that have one op, and return where they end. */
 static size_t add_layer(struct c2c_matrix *matrix, size_t next)
 {
 	struct c2c_layer *layer = &matrix->layers[matrix->nr_layers++];
-	u16 op = matrix->visits[next].op;
+	u16 op = matrix->rounds[next].op;
 
 	layer->op = sm_params[SM_PARAM_OP].words[op];
-	while (next < matrix->nr_visits && matrix->visits[next].op == op) {
+	while (next < matrix->nr_rounds && matrix->rounds[next].op == op) {
 		layer->pairs = room_for_one(layer->pairs, layer->nr_pairs, sizeof(*layer->pairs));
 		next += gather(matrix, &layer->pairs[layer->nr_pairs], next);
 		layer->nr_moved += layer->pairs[layer->nr_pairs++].moved;
@@ -218,11 +218,11 @@ void c2c_matrix_finish(struct c2c_matrix *matrix)
 {
 	size_t next = 0;
 
-	if (matrix->nr_visits) {
+	if (matrix->nr_rounds) {
 		sort_cpus(matrix);
-		qsort(matrix->visits, matrix->nr_visits, sizeof(*matrix->visits), by_pair_and_time);
+		qsort(matrix->rounds, matrix->nr_rounds, sizeof(*matrix->rounds), by_pair_and_time);
 	}
-	while (next < matrix->nr_visits)
+	while (next < matrix->nr_rounds)
 		next = add_layer(matrix, next);
 	free(matrix->slot);
 	matrix->slot = NULL;
@@ -250,7 +250,7 @@ void c2c_matrix_free(struct c2c_matrix *matrix)
 	}
 	c2c_runs_free(&matrix->runs);
 	free(matrix->cpus);
-	free(matrix->visits);
+	free(matrix->rounds);
 	free(matrix->slot);
 	memset(matrix, 0, sizeof(*matrix));
 }

@@ -22,7 +22,7 @@ struct c2c_cpu {
 };
 
 /* One pair in one round: the median, least and greatest of its lines. */
-struct c2c_visit {
+struct c2c_round {
 	u16 from; /* indices into the matrix's CPUs, @from the lower */
 	u16 to;
 	u16 op;
@@ -33,9 +33,9 @@ struct c2c_visit {
 };
 
 struct c2c_pair {
-	struct c2c_visit all; /* its rounds together; if it moved, @ns is of the middle mode */
+	struct c2c_round all; /* its rounds together; if it moved, @ns is of the middle mode */
 	float line_spread; /* (slowest line - fastest line) / median, in its middle round */
-	u32 first_visit;
+	u32 first_round;
 	u32 rounds;
 	u8 relation;
 	u8 cluster;
@@ -83,8 +83,8 @@ struct c2c_matrix {
 	bool parallel; /* some run had several pairs */
 	struct c2c_runs runs;
 
-	struct c2c_visit *visits;
-	size_t nr_visits;
+	struct c2c_round *rounds;
+	size_t nr_rounds;
 	u16 *slot; /* until it is finished: by CPU number, one more than its index */
 };
 
@@ -132,6 +132,9 @@ double c2c_shade(struct c2c_scale scale, double ns);
 struct sm_word c2c_cell_text(double ns);
 
 /* userctl/c2c/words.c: for people.  The tables start zeroed, and get a heading. */
+
+/* What moving a line costs, in whole sentences.  Free it. */
+char *c2c_answer(const struct c2c_matrix *matrix, const struct c2c_layer *layer);
 void c2c_relation_table(const struct c2c_matrix *matrix, const struct c2c_layer *layer,
 			struct table *table);
 void c2c_cluster_table(const struct c2c_matrix *matrix, const struct c2c_layer *layer,

@@ -3,7 +3,7 @@
 #include "userctl/base/clock.h"
 #include "userctl/base/progress.h"
 #include "userctl/base/signals.h"
-#include "userctl/c2c/plan.h"
+#include "userctl/c2c/pool.h"
 #include "userctl/run/plan.h"
 
 /* A run that was too short is repeated this many times as long. */
@@ -27,6 +27,8 @@ struct runner {
 	struct plan steps;
 	struct c2c_plan *plan;
 	struct c2c_run run;
+	struct c2c_matrix *matrix; /* or NULL */
+	struct c2c_pool pool;
 	double began;
 	double patient_until; /* for this run */
 	int lengthened; /* likewise */
@@ -75,7 +77,7 @@ static int mark(void *arg, struct record *record, struct sm_error *err)
 		return AGAIN;
 	if (record_ok(record) && falls_short(&r->run, record))
 		record_set(record, SM_WARNING, "lines",
-			   "some lines got too few samples, or none; raise duration_ms");
+			   "some cache lines were timed too seldom, or never; raise --duration-ms");
 	c2c_trim_record(record);
 	r->plan->label(r->plan, &r->run, record);
 	return EXIT_OK;
@@ -100,10 +102,25 @@ static int judge(struct runner *r, const struct record *record)
 	return EXIT_FAILED;
 }
 
-static int take_run(struct runner *r, struct c2c_matrix *matrix)
+/* A run's own record has been saved by plan_step(). */
+static void keep(void *arg, const struct record *record)
+{
+	struct printer printer = { .format = FORMAT_RECORD };
+	struct runner *r = arg;
+
+	if (r->plan->pooled) {
+		saver_add(&r->steps.session->saver, record);
+		progress_set(r->steps.done);
+	}
+	if (!r->plan->nested && r->steps.session->opts->format == FORMAT_RECORD)
+		print_record(&printer, record);
+	if (r->matrix)
+		c2c_matrix_add(r->matrix, record);
+}
+
+static int take_run(struct runner *r)
 {
 	const struct c2c_plan *plan = r->plan;
-	struct printer printer = { .format = FORMAT_RECORD };
 	struct record record;
 	struct sm_error err;
 	int ret;
@@ -121,13 +138,13 @@ static int take_run(struct runner *r, struct c2c_matrix *matrix)
 	if (ret)
 		return interrupted() ? EXIT_OK : ret;
 
-	if (!plan->nested && r->steps.session->opts->format == FORMAT_RECORD)
-		print_record(&printer, &record);
+	if (plan->pooled)
+		c2c_pool_add(&r->pool, r->run.cfg.op, &record);
+	else
+		keep(r, &record);
 	ret = judge(r, &record);
-	if (matrix) {
-		c2c_matrix_add(matrix, &record);
+	if (r->matrix)
 		record_free(&record);
-	}
 	return ret;
 }
 
@@ -149,11 +166,16 @@ int c2c_measure(struct session *session, struct c2c_plan *plan, u64 most, struct
 	char *size = c2c_plan_text(plan);
 	int ret = EXIT_OK;
 
-	r->steps = (struct plan){
-		plan->command,		{ .id = plan->id.s }, session, records, mark, r,
-		.unsaved = plan->nested
-	};
+	r->steps = (struct plan){ plan->command,
+				  { .id = plan->id.s },
+				  session,
+				  records,
+				  mark,
+				  r,
+				  .unsaved = plan->nested || plan->pooled };
 	r->plan = plan;
+	r->matrix = matrix;
+	r->pool = (struct c2c_pool){ .emit = keep, .arg = r };
 	r->began = now_seconds();
 	plan_begin(&r->steps, NULL);
 	if (!plan->nested && c2c_plan_seconds(plan) > ANNOUNCE_SECONDS)
@@ -161,7 +183,8 @@ int c2c_measure(struct session *session, struct c2c_plan *plan, u64 most, struct
 	if (!plan->nested)
 		progress_start(plan->command, c2c_plan_seconds(plan));
 	while (!ret && !interrupted() && most-- && has_time(r) && c2c_plan_next(plan, &r->run))
-		ret = take_run(r, matrix);
+		ret = take_run(r);
+	c2c_pool_flush(&r->pool);
 	if (!plan->nested)
 		progress_stop();
 	if (!ret && !plan->nested && interrupted())

@@ -2,7 +2,7 @@
 /* Turns what is asked for into runs, and hands those out round by round. */
 #include "core/config/workload.h"
 #include "userctl/analysis/facts.h"
-#include "userctl/c2c/plan.h"
+#include "userctl/c2c/pool.h"
 #include "userctl/c2c/request.h"
 #include "userctl/output/words.h"
 
@@ -94,29 +94,32 @@ int c2c_plan_request(struct c2c_plan *plan, const struct options *opts)
 	return ret;
 }
 
-static int check_size(const struct c2c_plan *plan, u64 pairs)
+static int check_size(const struct c2c_plan *plan, u64 pairs, bool saved)
 {
 	u64 measurements = pairs * plan->ops.count * plan->rounds;
+	u64 most = saved ? c2c_pool_capacity() : C2C_MAX_MEASUREMENTS;
 
-	if (measurements <= C2C_MAX_MEASUREMENTS)
+	if (measurements <= most)
 		return EXIT_OK;
 	return bad_input(
-		"rounds=%llu: with %llu pairs and %zu op%s that is %llu measurements; allowed: %d (use fewer rounds or CPUs, or --pairs sample)",
-		plan->rounds, pairs, plan->ops.count, plural_s(plan->ops.count), measurements,
-		C2C_MAX_MEASUREMENTS);
+		"rounds=%llu: with %llu pairs and %zu op%s that is %llu measurements; allowed: %llu%s (use fewer rounds or CPUs, or --pairs sample)",
+		plan->rounds, pairs, plan->ops.count, plural_s(plan->ops.count), measurements, most,
+		saved ? " in one file" : "");
 }
 
 int c2c_plan_settle(struct c2c_plan *plan, const struct session *session)
 {
+	bool saved = session->opts->output || session->opts->format == FORMAT_RECORD;
 	int ret = c2c_take_cpus(session, 2, &plan->cfg);
 	u64 cpus = plan->cfg.cpus.count;
 
 	if (!ret && !plan->choice.most)
-		ret = check_size(plan, cpus * (cpus - 1) / 2);
+		ret = check_size(plan, cpus * (cpus - 1) / 2, saved);
 	if (ret)
 		return ret;
 	c2c_plan_make(plan, session->topo);
-	return check_size(plan, plan->nr_links);
+	plan->pooled = saved && c2c_needs_pool(plan);
+	return check_size(plan, plan->nr_links, saved);
 }
 
 static void shuffle(void *items, size_t count, size_t size, u64 *random)
@@ -302,8 +305,9 @@ char *c2c_plan_text(const struct c2c_plan *plan)
 {
 	u64 runs = c2c_plan_runs(plan);
 
-	return xasprintf("%zu pair%s of %u CPU%s in %llu run%s; estimated time %s", plan->nr_links,
-			 plural_s(plan->nr_links), plan->cfg.cpus.count,
-			 plural_s(plan->cfg.cpus.count), runs, plural_s(runs),
-			 show_seconds(c2c_plan_seconds(plan)).s);
+	return xasprintf(
+		"%zu pair%s of %u CPU%s will be measured in %llu run%s; the estimated time is %s",
+		plan->nr_links, plural_s(plan->nr_links), plan->cfg.cpus.count,
+		plural_s(plan->cfg.cpus.count), runs, plural_s(runs),
+		show_seconds(c2c_plan_seconds(plan)).s);
 }

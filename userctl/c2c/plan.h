@@ -41,6 +41,7 @@ struct c2c_plan {
 	double seconds; /* no later round starts that would end after this long; 0 for no limit */
 	/* It is part of another command: it prints and saves nothing, and @seconds cuts a round. */
 	bool nested;
+	bool pooled; /* see pool.h; from c2c_plan_settle() */
 
 	/* From c2c_plan_make(). */
 	const struct topology *topo;
@@ -72,7 +73,7 @@ int c2c_plan_settle(struct c2c_plan *plan, const struct session *session);
 /* @topo has all the CPUs of @plan->cfg.  One alone is paired with itself. */
 void c2c_plan_make(struct c2c_plan *plan, const struct topology *topo);
 void c2c_plan_free(struct c2c_plan *plan);
-/* False after the last.  Each round visits every step, in an order of its own. */
+/* False after the last.  Each round takes every step, in an order of its own. */
 bool c2c_plan_next(struct c2c_plan *plan, struct c2c_run *run);
 double c2c_plan_seconds(const struct c2c_plan *plan);
 

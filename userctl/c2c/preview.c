@@ -45,13 +45,14 @@ static void print_words(const struct c2c_plan *plan, enum format format)
 	size_t i;
 
 	for (i = 0; i < plan->ops.count; i++)
-		sm_text_printf(&ops, "%s%s", i ? "," : "", op_name(plan, i));
+		sm_text_printf(&ops, "%s%s", i ? ", " : "", op_name(plan, i));
 	paragraph(format, stdout, "%s.", size);
-	paragraph(format, stdout, "op=%s; %llu round%s of %s ms on %llu line%s; %s.",
+	paragraph(format, stdout,
+		  "Each of the ops (%s) gets %llu round%s of %s ms on %llu cache line%s, %s.",
 		  sm_text_str(&ops), plan->rounds, plural_s(plan->rounds),
 		  sm_decimal(plan->cfg.duration_ns, 6).s, plan->cfg.lines,
 		  plural_s(plan->cfg.lines),
-		  plan->parallel ? "pairs in parallel" : "one pair at a time");
+		  plan->parallel ? "with pairs in parallel" : "one pair at a time");
 	print_gap(format, stdout);
 	sm_text_free(&ops);
 	free(size);
@@ -80,7 +81,7 @@ void c2c_print_plan(const struct c2c_plan *plan, enum format format)
 	print_words(plan, format);
 	if (plan->cfg.cpus.count < 2)
 		return;
-	heading_cells(&table, (const char *const[]){ "relation", "pairs", "such as", NULL });
+	heading_cells(&table, (const char *const[]){ "relation", "pairs", "such as CPUs", NULL });
 	table_end_row(&table);
 	for (i = 0; i < ARRAY_SIZE(counts); i++) {
 		if (!counts[i])

@@ -24,14 +24,23 @@ void c2c_trim_record(struct record *record)
 	sm_text_free(&record->text);
 }
 
-static void take_facts(struct record *first, const struct record *record, enum sm_group group)
+void c2c_copy_facts(struct record *to, const struct record *from, enum sm_group group)
 {
-	const struct sm_facts *facts = &record->res.facts[group];
+	const struct sm_facts *facts = &from->res.facts[group];
 	u32 i;
 
 	for (i = 0; i < facts->count; i++)
-		record_set(first, group, facts->items[i].key, "%s",
+		record_set(to, group, facts->items[i].key, "%s",
 			   sm_text_str(&facts->items[i].value));
+}
+
+void c2c_copy_setting(struct record *to, const struct record *from)
+{
+	memset(to, 0, sizeof(*to));
+	sm_result_init(&to->res);
+	c2c_copy_facts(to, from, SM_MACHINE);
+	c2c_copy_facts(to, from, SM_CONFIG);
+	c2c_copy_facts(to, from, SM_PLAN);
 }
 
 static void take_warning(struct c2c_runs *runs, const struct sm_fact *warning)
@@ -50,15 +59,15 @@ static void take_warning(struct c2c_runs *runs, const struct sm_fact *warning)
 void c2c_runs_add(struct c2c_runs *runs, const struct record *record, bool used)
 {
 	const struct sm_facts *warnings = &record->res.facts[SM_WARNING];
+	u64 pooled = record_number(record, SM_RUN, C2C_POOLED_RUNS);
 	u32 i;
 
-	if (!runs->count++) {
-		sm_result_init(&runs->first.res);
-		take_facts(&runs->first, record, SM_MACHINE);
-		take_facts(&runs->first, record, SM_CONFIG);
-		take_facts(&runs->first, record, SM_PLAN);
+	if (!runs->count) {
+		c2c_copy_setting(&runs->first, record);
 		runs->node_given = sm_was_given(&record->res, "node");
 	}
+	runs->pooled |= sm_known(pooled);
+	runs->count += sm_known(pooled) ? sm_clamp(pooled, 1, record->res.pairs.count + 1) : 1;
 	runs->failed += !used;
 	for (i = 0; used && i < warnings->count; i++)
 		take_warning(runs, &warnings->items[i]);
@@ -82,7 +91,9 @@ void c2c_runs_warn(const struct c2c_runs *runs, size_t least, struct sm_facts *w
 
 		if (runs->warned[i] < least)
 			continue;
-		if (runs->warned[i] < used)
+		if (runs->pooled)
+			sm_facts_add(warnings, warning->key, "in one run or more: ");
+		else if (runs->warned[i] < used)
 			sm_facts_add(warnings, warning->key,
 				     "in %zu of %zu runs: ", runs->warned[i], used);
 		sm_facts_add(warnings, warning->key, "%s", sm_text_str(&warning->value));

@@ -5,10 +5,14 @@
 
 #include "userctl/output/json.h"
 
+/* The run fact of a record that stands for several runs: how many. */
+#define C2C_POOLED_RUNS "pooled_runs"
+
 /* Starts zeroed. */
 struct c2c_runs {
 	struct record first; /* its machine, config and plan */
 	bool node_given; /* the lines were put on one node, not each on its first CPU's */
+	bool pooled; /* so it is unknown how many runs had a warning */
 	size_t count;
 	size_t failed; /* and so left out */
 	struct sm_facts warnings; /* the first of each code */
@@ -17,6 +21,10 @@ struct c2c_runs {
 
 /* Drop from a fresh record what thousands of its kind could not afford to keep. */
 void c2c_trim_record(struct record *record);
+
+void c2c_copy_facts(struct record *to, const struct record *from, enum sm_group group);
+/* Make @to a record with only the machine, the config and the plan of @from. */
+void c2c_copy_setting(struct record *to, const struct record *from);
 
 /* Count @record, and if its figures are @used, its warnings. */
 void c2c_runs_add(struct c2c_runs *runs, const struct record *record, bool used);

@@ -113,13 +113,13 @@ static void print_legend(const struct screen *screen, const struct c2c_grid *gri
 {
 	int shade;
 
-	printf("%*s %g ns ", screen->label, "", screen->scale.low_ns);
+	fputs("The digits ", stdout);
 	for (shade = 0; shade < NR_SHADES; shade++)
 		paint(screen, shade, 1, sm_decimal(shade, 0).s);
-	printf(" %g ns", screen->scale.high_ns);
+	printf(" stand for equal steps from %g to %g ns.\n", screen->scale.low_ns,
+	       screen->scale.high_ns);
 	if (grid->bin > 1)
-		printf("; a cell is %zu by %zu CPUs", grid->bin, grid->bin);
-	putchar('\n');
+		printf("Each is the mean over %zu by %zu CPUs.\n", grid->bin, grid->bin);
 }
 
 static void print_shades(const struct screen *screen, const struct c2c_layer *layer)
@@ -166,11 +166,14 @@ static void print_cells(const struct screen *screen, const struct c2c_layer *lay
 			putchar('\n');
 		print_values(screen, layer, width, first, sm_min(first + fit, cpus));
 	}
+	if (layer->nr_moved)
+		puts("A * marks a pair whose distance changed while we measured.");
 }
 
-static void print_table(const struct screen *screen, struct table *table)
+static void print_table(const struct screen *screen, const char *caption, struct table *table)
 {
-	putchar('\n');
+	print_gap(screen->format, stdout);
+	paragraph(screen->format, stdout, "%s", caption);
 	table_print(table, screen->format, 1, stdout);
 }
 
@@ -180,35 +183,51 @@ static void print_layer(const struct screen *screen, const struct c2c_layer *lay
 	const struct c2c_matrix *matrix = screen->matrix;
 	struct table table = { 0 };
 
-	printf("\nop=%s\n\n%s", layer->op, fence);
+	print_gap(screen->format, stdout);
+	paragraph(screen->format, stdout,
+		  "Nanoseconds one way between every two CPUs, with op=%s:", layer->op);
+	fputs(fence, stdout);
 	print_cells(screen, layer);
+	if (layer->nr_pairs < matrix->nr_cpus * (matrix->nr_cpus - 1) / 2)
+		puts("A dot is a pair that was not measured.");
 	fputs(fence, stdout);
 	c2c_relation_table(matrix, layer, &table);
-	print_table(screen, &table);
-	c2c_cluster_table(matrix, layer, &table);
-	print_table(screen, &table);
+	print_table(
+		screen,
+		"The same by the CPUs' relation in the topology. The time also depends on a line's address: \"line spread\" is a pair's slowest line less its fastest, as a share of its median.",
+		&table);
+	if (layer->nr_clusters > 1) {
+		c2c_cluster_table(matrix, layer, &table);
+		print_table(
+			screen,
+			layer->clusters->group ?
+				"The same in clusters of pairs that measured alike, whatever the topology says. A group is a set of CPUs that are joined by pairs of that cluster or a faster one." :
+				"The same in clusters of pairs that measured alike, whatever the topology says.",
+			&table);
+	}
 	if (!layer->nr_moved)
 		return;
 	c2c_moved_table(matrix, layer, MAX_LISTED_MOVES, &table);
-	print_table(screen, &table);
+	print_table(screen, "The pairs whose distance changed:", &table);
 	if (layer->nr_moved > MAX_LISTED_MOVES)
-		paragraph(screen->format, stdout, "and %zu more, which CSV and JSON list",
+		paragraph(screen->format, stdout, "There are %zu more, which CSV and JSON list.",
 			  layer->nr_moved - MAX_LISTED_MOVES);
 }
 
-static void print_title(const struct c2c_matrix *matrix, enum format format)
+static void print_setting(const struct c2c_runs *runs, enum format format)
 {
-	const struct sm_result *about = &matrix->runs.first.res;
+	const struct sm_result *about = &runs->first.res;
 	const char *label = sm_fact(about, SM_CONFIG, "label");
 
-	paragraph(format, stdout, "Core-to-core latency of %zu CPUs, one way, in ns%s%s",
-		  matrix->nr_cpus, *label ? ": " : "", label);
-	print_origin(&matrix->runs.first, format, stdout);
-	paragraph(format, stdout, "pairs=%s rounds=%s lines=%s context=%s%s%s",
-		  plan_fact(&matrix->runs.first, PLAN_PAIRS),
-		  plan_fact(&matrix->runs.first, PLAN_ROUNDS), sm_fact(about, SM_CONFIG, "lines"),
-		  sm_fact(about, SM_CONFIG, "context"), matrix->runs.node_given ? " node=" : "",
-		  matrix->runs.node_given ? sm_fact(about, SM_CONFIG, "node") : "");
+	if (*label)
+		paragraph(format, stdout, "Label: %s", label);
+	print_origin(&runs->first, format, stdout);
+	paragraph(format, stdout, "Plan: pairs=%s rounds=%s lines=%s context=%s%s%s",
+		  plan_fact(&runs->first, PLAN_PAIRS), plan_fact(&runs->first, PLAN_ROUNDS),
+		  sm_fact(about, SM_CONFIG, "lines"), sm_fact(about, SM_CONFIG, "context"),
+		  runs->node_given ? " node=" : "",
+		  runs->node_given ? sm_fact(about, SM_CONFIG, "node") : "");
+	print_replay(&runs->first, format, stdout);
 }
 
 void c2c_print(const struct c2c_matrix *matrix, enum format format)
@@ -218,12 +237,19 @@ void c2c_print(const struct c2c_matrix *matrix, enum format format)
 	size_t i;
 
 	screen_init(&screen, matrix, format);
-	print_title(matrix, format);
+	if (record_emulated(&matrix->runs.first))
+		paragraph(format, stdout, "The CPU is emulated, so these times mean nothing.");
+	for (i = 0; i < matrix->nr_layers; i++) {
+		char *answer = c2c_answer(matrix, &matrix->layers[i]);
+
+		paragraph(format, stdout, "%s", answer);
+		free(answer);
+	}
 	for (i = 0; i < matrix->nr_layers; i++)
 		print_layer(&screen, &matrix->layers[i]);
 	c2c_warnings(matrix, &warnings);
 	print_warnings(&warnings, format, stdout);
 	print_gap(format, stdout);
-	print_replay(&matrix->runs.first, format, stdout);
+	print_setting(&matrix->runs, format);
 	sm_facts_free(&warnings);
 }

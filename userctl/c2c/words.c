@@ -1,10 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A matrix in words and small tables, for the terminal, the heat map and the report alike. */
 #include "userctl/c2c/matrix.h"
+#include "userctl/output/words.h"
 #include "userctl/record/plan_facts.h"
 
 /* What is left of a line beside the other columns of the clusters' table. */
 #define GROUPS_COLUMNS 23
+
+static const char *op_words(const struct c2c_layer *layer)
+{
+	static const char *const words[C2C_NR_OPS] = {
+		[SM_OP_CAS] = "compare-and-swap",
+		[SM_OP_XCHG] = "atomic exchange",
+		[SM_OP_STORE] = "a plain store",
+	};
+
+	return words[layer->pairs->all.op];
+}
+
+static void answer_for_pair(const struct c2c_matrix *matrix, const struct c2c_pair *pair,
+			    struct sm_text *text)
+{
+	struct c2c_mode modes[C2C_MAX_MODES];
+	size_t count = c2c_modes(matrix, pair, modes), i;
+
+	for (i = 0; i < count; i++)
+		sm_text_printf(text, "%s%s", i ? " or " : "", show_ns(modes[i].ns).s);
+	sm_text_printf(text, " between CPUs %d and %d.", c2c_cpu_number(matrix, pair->all.from),
+		       c2c_cpu_number(matrix, pair->all.to));
+	if (pair->moved)
+		sm_text_puts(text, " Their distance changed while we measured.");
+}
+
+static void answer_for_pairs(const struct c2c_matrix *matrix, const struct c2c_layer *layer,
+			     struct sm_text *text)
+{
+	const struct c2c_stats *all = layer->relations, *near = NULL, *far = NULL, *at;
+
+	for (at = all; at < all + NR_RELATIONS; at++) {
+		if (at->pairs && (!near || at->ns < near->ns))
+			near = at;
+		if (at->pairs && (!far || at->ns > far->ns))
+			far = at;
+	}
+	if (near && far && near != far)
+		sm_text_printf(
+			text, "%s between the nearest CPUs (%s), and %s between the farthest (%s).",
+			show_ns(near->ns).s, relation_label(near - all, matrix->hybrid).s,
+			show_ns(far->ns).s, relation_label(far - all, matrix->hybrid).s);
+	else if (layer->nr_clusters > 1)
+		sm_text_printf(
+			text,
+			"%s between the nearest CPUs and %s between the farthest, though the topology shows no difference between them.",
+			show_ns(layer->clusters->stats.ns).s,
+			show_ns(layer->clusters[layer->nr_clusters - 1].stats.ns).s);
+	else
+		sm_text_printf(text, "%s, the median of %zu pairs of CPUs.",
+			       show_ns(layer->clusters->stats.ns).s, layer->nr_pairs);
+}
+
+char *c2c_answer(const struct c2c_matrix *matrix, const struct c2c_layer *layer)
+{
+	struct sm_text text = { 0 };
+
+	sm_text_printf(&text, "Moving a cache line by %s takes ", op_words(layer));
+	if (layer->nr_pairs == 1)
+		answer_for_pair(matrix, layer->pairs, &text);
+	else
+		answer_for_pairs(matrix, layer, &text);
+	return finish_text(&text);
+}
 
 static void add_heading(struct table *table, const char *first)
 {
@@ -88,16 +153,14 @@ void c2c_cluster_table(const struct c2c_matrix *matrix, const struct c2c_layer *
 	size_t i;
 
 	add_heading(table, "cluster");
-	table_cell(table, "groups");
-	table_cell(table, "their CPUs");
+	if (layer->clusters->group)
+		heading_cells(table, (const char *const[]){ "groups", "their CPUs", NULL });
 	table_end_row(table);
 	for (i = 0; i < layer->nr_clusters; i++) {
 		table_cell(table, "%zu", i + 1);
 		add_stats(table, &layer->clusters[i].stats);
 		if (layer->clusters[i].group)
 			add_groups(matrix, &layer->clusters[i], table);
-		else
-			table_cell(table, "?");
 		table_end_row(table);
 	}
 }
@@ -110,7 +173,8 @@ static void add_modes(const struct c2c_matrix *matrix, const struct c2c_pair *pa
 	struct sm_text text = { 0 };
 
 	for (i = 0; i < count; i++)
-		sm_text_printf(&text, "%s%.1f (%u)", i ? ", " : "", modes[i].ns, modes[i].rounds);
+		sm_text_printf(&text, "%s%.1f ns in %u", i ? ", " : "", modes[i].ns,
+			       modes[i].rounds);
 	table_cell(table, "%s", sm_text_str(&text));
 	sm_text_free(&text);
 }
@@ -120,8 +184,8 @@ void c2c_moved_table(const struct c2c_matrix *matrix, const struct c2c_layer *la
 {
 	const struct c2c_pair *pair;
 
-	table_cell(table, "moved");
-	table_cell(table, "modes (rounds in each)");
+	table_cell(table, "CPUs");
+	table_cell(table, "each time, and in how many rounds");
 	table_end_row(table);
 	for (pair = layer->pairs; limit && pair < layer->pairs + layer->nr_pairs; pair++) {
 		if (!pair->moved)
@@ -137,23 +201,21 @@ void c2c_moved_table(const struct c2c_matrix *matrix, const struct c2c_layer *la
 void c2c_warnings(const struct c2c_matrix *matrix, struct sm_facts *warnings)
 {
 	u64 planned = plan_number(&matrix->runs.first, PLAN_MEASUREMENTS);
-	size_t moved = 0, pairs = 0, i;
+	size_t moved = 0, i;
 
-	for (i = 0; i < matrix->nr_layers; i++) {
-		moved += matrix->layers[i].nr_moved;
-		pairs += matrix->layers[i].nr_pairs;
-	}
-	if (planned != SM_UNKNOWN && matrix->nr_visits < planned)
+	for (i = 0; i < matrix->nr_layers; i++)
+		moved = sm_max(moved, matrix->layers[i].nr_moved);
+	if (planned != SM_UNKNOWN && matrix->nr_rounds < planned)
 		sm_facts_add(warnings, "incomplete",
 			     "only %zu of the plan's %llu measurements were made",
-			     matrix->nr_visits, planned);
+			     matrix->nr_rounds, planned);
 	if (moved)
 		sm_facts_add(
 			warnings, "moved",
-			"%zu of %zu pairs moved between modes, as virtual CPUs do when their host moves them; each shows its middle mode",
-			moved, pairs);
+			"the distance of %zu pair%s of CPUs changed while we measured, as it does when a host moves virtual CPUs; such a pair is given the distance of its median round",
+			moved, plural_s(moved));
 	if (matrix->parallel)
 		sm_facts_add(warnings, "parallel",
-			     "pairs ran in parallel, and so shared the interconnect");
+			     "pairs ran in parallel, so they may have slowed each other");
 	c2c_runs_warn(&matrix->runs, 1, warnings);
 }

@@ -62,13 +62,15 @@ static int c2c_main(struct options *opts)
 
 COMMAND(c2c, .order = 60, .summary = "the cost of moving a cache line, between every two CPUs",
 	.description =
-		"Forces cache lines back and forth between each pair of CPUs, and prints the time one way as a matrix, by what the CPUs share, and by measured cluster. It takes every usable CPU unless --cpus or --threads says otherwise. Ctrl-C keeps what is finished.",
+		"Says how long a cache line takes to move from one CPU to another, for every pair of CPUs. No contended lock can change owner faster than that. Two threads force lines back and forth, and the time given is one way. Ctrl-C keeps what is finished.",
 	.examples = EXAMPLES("spinctl c2c", "spinctl c2c --op cas,store --plot c2c.png -o c2c.rec",
 			     "spinctl c2c --cpus 0,1 --rounds 1000 --format json",
 			     "spinctl c2c --pairs sample --dry-run"),
 	.flags = FLAGS(
-		{ "op", "cas|xchg|store,...", "how the line is moved; one or more (default: cas)" },
-		{ "pairs", "all|sample", "every pair (the default), or 8 of each relation" },
+		{ "op", "cas|xchg|store,...",
+		  "move the line by compare-and-swap, exchange or a plain store; one or more (default: cas)" },
+		{ "pairs", "all|sample",
+		  "every pair (the default), or 8 of each kind: sharing a core, a cache, a package or nothing" },
 		{ "rounds", "N", "how often each pair is measured, on new lines (default: 3)" },
 		{ "parallel", NULL, "measure pairs that share no core at the same time" },
 		{ "dry-run", NULL, "print the plan, and measure nothing" }),

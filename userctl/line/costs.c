@@ -26,7 +26,7 @@ struct reading {
 	u32 relation;
 	int op, state;
 	float transfer_ns; /* 0 if unknown */
-	double ns; /* NaN if the run could not make its state */
+	double ns; /* NaN if why_untimed() */
 };
 
 static int word_of(const struct record *record, enum sm_param_id id)
@@ -51,6 +51,14 @@ static u32 relation_in(const struct record *record)
 	return DISTANCE_UNKNOWN * NR_KINDS;
 }
 
+/* Why a run that ended well has no time: its state was not made, or it was too quick to time. */
+static const char *why_untimed(const struct record *record)
+{
+	const struct sm_facts *warnings = &record->res.facts[SM_WARNING];
+
+	return sm_facts_get(warnings, "state") ?: sm_facts_get(warnings, "quick");
+}
+
 static bool read_run(const struct record *record, struct reading *reading)
 {
 	const struct sm_access *access = &record->res.access;
@@ -73,7 +81,7 @@ static bool read_run(const struct record *record, struct reading *reading)
 	};
 	return record->res.status == SM_STATUS_OK && access->from < SM_MAX_CPUS &&
 	       reading->op >= 0 && reading->state >= 0 &&
-	       (!isnan(reading->ns) || record_has_warning(record, "state"));
+	       (!isnan(reading->ns) || why_untimed(record));
 }
 
 static bool moved_meanwhile(const struct record *record)
@@ -121,7 +129,7 @@ static void fill_cell(struct line_table *table, struct line_mode *mode, int op, 
 		      const struct reading *readings)
 {
 	struct line_cell *cell = &mode->cells[op][state];
-	const struct record *record = readings->record, *unmade = NULL;
+	const struct record *record = readings->record, *untimed = NULL;
 	double *values = xcalloc(mode->runs, sizeof(*values));
 	const char *refusal = plan_member(record, PLAN_NO, line_state_name(state));
 	u32 runs = 0, i;
@@ -131,14 +139,14 @@ static void fill_cell(struct line_table *table, struct line_mode *mode, int op, 
 			continue;
 		runs++;
 		if (isnan(readings[i].ns))
-			unmade = readings[i].record;
+			untimed = readings[i].record;
 		else
 			values[cell->rounds++] = readings[i].ns;
 	}
 	cell->ns = stats_median(values, cell->rounds, STATS_ALPHA);
 	/* Where a state is seldom made, the runs that passed its check may have done so by luck. */
-	if (unmade && 2 * cell->rounds <= runs)
-		leave_empty(table, mode, op, state, sm_fact(&unmade->res, SM_WARNING, "state"));
+	if (untimed && 2 * cell->rounds <= runs)
+		leave_empty(table, mode, op, state, why_untimed(untimed));
 	else if (!runs && sm_listed(plan_fact(record, PLAN_OPS), line_op_name(op)) &&
 		 sm_listed(plan_fact(record, PLAN_STATES), line_state_name(state)))
 		cell->why = "no run of it succeeded with the CPUs at this distance";

@@ -194,7 +194,7 @@ static void print_legend(const struct line_costs *costs, enum format format)
 		sm_fail_more(&states, "%s \"%s\" if %s", state ? ";" : "", line_state_name(state),
 			     state_words[state]);
 	print_gap(format, stdout);
-	paragraph(format, stdout, "The columns are:%s.", states.text);
+	paragraph(format, stdout, "A line is%s.", states.text);
 	paragraph(
 		format, stdout,
 		"\"store\" includes a full barrier, \"cas-fail\" is a CAS that fails, and \"load-cas\" tests before its CAS. +- gives the 95%% interval, where there were enough rounds for one.%s",

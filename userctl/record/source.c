@@ -12,9 +12,8 @@
 #include "userctl/record/reader.h"
 #include "userctl/record/source.h"
 
-/* Records are read into memory.  The user may lift the limit: c2c can save far more. */
+/* Records are read into memory.  The user may lift the limit. */
 #define FILE_LIMIT "SPINMOD_MAX_FILE_MIB"
-#define DEFAULT_FILE_MIB 1024
 #define MOST_FILE_MIB (1 << 20)
 
 /* zlib drops the piece in which it finds damage, so they are small. */

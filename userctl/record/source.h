@@ -5,6 +5,9 @@
 
 #include "userctl/record/record.h"
 
+/* The largest file that is read by default.  c2c keeps within it. */
+#define DEFAULT_FILE_MIB 1024
+
 /* A compressed format.  Only gzip is read and written; the others are known so as to name them. */
 struct packing {
 	const char *suffix;

@@ -319,11 +319,11 @@ static void assert_explained(const char *config, u64 ns_per_op, u64 handoffs, co
 static void a_handoff_is_not_charged_with_its_streak(void **state)
 {
 	/* Every handoff takes 100 ns, and every other acquisition 10. */
-	assert_explained("impl=tas", 100, 1000, "2.000", "costs 2.00 line transfers");
-	assert_explained("impl=tas", 55, 500, "2.000", "costs 2.00 line transfers");
-	assert_explained("impl=tas", 19, 100, "2.000", "costs 2.00 line transfers");
-	assert_explained("hold_ns=25", 100, 1000, "1.500", "costs 1.50 line transfers");
-	assert_explained("think_ns=100", 100, 1000, "2.000", "at most 2.00");
+	assert_explained("impl=tas", 100, 1000, "2.000", "2.00 times");
+	assert_explained("impl=tas", 55, 500, "2.000", "2.00 times");
+	assert_explained("impl=tas", 19, 100, "2.000", "2.00 times");
+	assert_explained("hold_ns=25", 100, 1000, "1.500", "1.50 times");
+	assert_explained("think_ns=100", 100, 1000, "2.000", "at most 100 ns");
 }
 
 static void no_figure_where_it_would_mislead(void **state)

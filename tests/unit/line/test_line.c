@@ -225,6 +225,24 @@ static void a_state_that_is_seldom_made_is_left_empty(void **state)
 	assert_says("failed_cas", "may take");
 }
 
+static void load_in_no_time(struct record *record)
+{
+	if (run.cfg.op != SM_OP_LOAD || run.cfg.state != SM_STATE_OWN)
+		return;
+	record->res.access.cost_ps = SM_UNKNOWN;
+	record_set(record, SM_WARNING, "quick", "too quick");
+}
+
+static void an_access_too_quick_to_time_is_empty_and_no_failure(void **state)
+{
+	const struct line_cell *row = measure_pair(load_in_no_time)->cells[SM_OP_LOAD];
+
+	assert_true(isnan(row[SM_STATE_OWN].ns.value));
+	assert_string_equal(row[SM_STATE_OWN].why, "too quick");
+	assert_null(row[SM_STATE_MODIFIED].why);
+	assert_int_equal(costs.runs.failed, 0);
+}
+
 static void add_without_waiting(struct record *record)
 {
 	if (run.cfg.op == SM_OP_ADD && run.cfg.state == SM_STATE_SHARED)
@@ -271,6 +289,7 @@ int main(void)
 		WITH_PLAN(other_cells_give_other_sentences),
 		WITH_PLAN(modes_are_kept_apart),
 		WITH_PLAN(a_state_that_is_seldom_made_is_left_empty),
+		WITH_PLAN(an_access_too_quick_to_time_is_empty_and_no_failure),
 		WITH_PLAN(a_write_cannot_be_free_on_a_shared_line),
 		WITH_PLAN(a_write_is_held_against_the_load_in_its_own_state),
 	};
