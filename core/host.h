@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: PostgreSQL OR GPL-2.0-only */
-/* What the engine asks of its host.  kmod/host.c and userctl/machine/host.c each supply all of it. */
+/* What the engine asks of its host: kmod/, userctl/machine/ or pg/server/. */
 #ifndef SPINMOD_HOST_H
 #define SPINMOD_HOST_H
 
