@@ -66,8 +66,8 @@ void c2c_runs_add(struct c2c_runs *runs, const struct record *record, bool used)
 		c2c_copy_setting(&runs->first, record);
 		runs->node_given = sm_was_given(&record->res, "node");
 	}
-	runs->pooled |= sm_known(pooled);
-	runs->count += sm_known(pooled) ? sm_clamp(pooled, 1, record->res.pairs.count + 1) : 1;
+	runs->pooled |= pooled != SM_UNKNOWN;
+	runs->count += pooled != SM_UNKNOWN ? sm_clamp(pooled, 1, record->res.pairs.count + 1) : 1;
 	runs->failed += !used;
 	for (i = 0; used && i < warnings->count; i++)
 		take_warning(runs, &warnings->items[i]);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A matrix in words and small tables, for the terminal, the heat map and the report alike. */
+#include "userctl/analysis/facts.h"
 #include "userctl/c2c/matrix.h"
 #include "userctl/output/words.h"
 #include "userctl/record/plan_facts.h"
