@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Holds the files that mk/pg.mk packs: a name and its contents in turn, each ending with NUL. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "userctl/base/memory.h"
 #include "userctl/base/message.h"
 #include "userctl/pg/carried.h"
+#include "userctl/pg/workspace.h"
 
 asm(".pushsection .rodata\n"
     "carried_start: .incbin \"" PG_CARRIED "\"\n"
@@ -12,15 +17,23 @@ asm(".pushsection .rodata\n"
 extern const char carried_start[] __attribute__((__visibility__("hidden")));
 extern const char carried_end[] __attribute__((__visibility__("hidden")));
 
-void carried_append(struct sm_text *text)
+static int write_file(char *path, const char *contents)
 {
-	const char *at;
+	int fd, error;
 
-	for (at = carried_start; at != carried_end; at += strlen(at) + 1)
-		sm_text_puts(text, at);
+	make_parents(path, 0755);
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		  strncmp(contents, "#!", 2) ? 0644 : 0755);
+	error = fd < 0 || dprintf(fd, "%s", contents) < 0 ? errno : 0;
+	if (fd >= 0 && close(fd))
+		error = errno;
+	if (error)
+		return failed("cannot write %s: %s; TMPDIR chooses another folder", path,
+			      strerror(error));
+	return EXIT_OK;
 }
 
-int carried_unpack(const struct cache *cache, const char *dir)
+int carried_unpack(const char *dir)
 {
 	const char *name = carried_start;
 	int ret = EXIT_OK;
@@ -29,7 +42,7 @@ int carried_unpack(const struct cache *cache, const char *dir)
 		const char *contents = name + strlen(name) + 1;
 		char *path = xasprintf("%s/%s", dir, name);
 
-		ret = cache_write(cache, path, contents, strlen(contents));
+		ret = write_file(path, contents);
 		free(path);
 		name = contents + strlen(contents) + 1;
 	}

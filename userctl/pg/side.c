@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a side: a directory as it stands, a revision of a repository, or patches. */
+/* Names the sides, and has the scripts of pg/build/ read and build them. */
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,10 +7,17 @@
 #include "userctl/base/memory.h"
 #include "userctl/base/message.h"
 #include "userctl/base/words.h"
-#include "userctl/pg/patch.h"
 #include "userctl/pg/side.h"
 
-#define LANDMARK "src/include/storage/s_lock.h"
+#define READ "spinmod/pg/build/read"
+#define BUILD "spinmod/pg/build/build"
+/* A patch may remove any one header, but not this. */
+#define LANDMARK "src/include/postgres.h"
+
+/* For the progress bar, until it has compilations to count. */
+#define READ_S 3
+#define FIRST_BUILD_S 180
+#define LATER_BUILD_S 20
 
 static bool is_directory(const char *path)
 {
@@ -26,164 +33,6 @@ static bool holds(const char *dir, const char *name)
 
 	free(path);
 	return there;
-}
-
-/* Keep those lines of @listing, from git cat-file --batch-check, that name a missing object. */
-static void keep_missing(struct sm_text *listing, struct sm_text *missing)
-{
-	char *rest = listing->data, *line;
-
-	while ((line = strsep(&rest, "\n")))
-		if (strstr(line, " missing"))
-			sm_text_printf(missing, "%.*s\n", (int)strcspn(line, " "), line);
-}
-
-/* Copy what the store lacks of @tree.  Were it only borrowed, git would touch the user's files. */
-static int import_tree(const struct cache *cache, const char *repository, const struct hash *tree)
-{
-	struct sm_text all = { 0 }, listing = { 0 }, missing = { 0 }, pack = { 0 };
-	int ret = tool_run(repository,
-			   ARGV("git", "rev-list", "--objects", "--no-object-names", tree->s), NULL,
-			   &all);
-
-	if (!ret)
-		ret = store_git(cache, NULL, ARGV("cat-file", "--batch-check", "--buffer"), &all,
-				&listing);
-	keep_missing(&listing, &missing);
-	if (!ret && missing.len)
-		ret = tool_run(repository,
-			       ARGV("git", "pack-objects", "--stdout", "--quiet", "--window=0",
-				    "--compression=1"),
-			       &missing, &pack);
-	if (!ret && missing.len)
-		ret = store_git(cache, NULL, ARGV("index-pack", "--stdin"), &pack, NULL);
-	sm_text_free(&all);
-	sm_text_free(&listing);
-	sm_text_free(&missing);
-	sm_text_free(&pack);
-	return ret;
-}
-
-/* The object of type @kind that @revision leads to.  Otherwise, what git said is in @said. */
-static bool resolve(const char *repository, const char *revision, const char *kind,
-		    struct hash *hash, struct sm_text *said)
-{
-	char *name = xasprintf("%s^{%s}", revision, kind);
-	struct sm_text out = { 0 };
-	int status =
-		tool_try(repository, ARGV("git", "rev-parse", "--verify", "--end-of-options", name),
-			 NULL, &out, said);
-
-	free(name);
-	*hash = hash_take(&out);
-	return !status && *hash->s;
-}
-
-static int read_revision(const struct cache *cache, struct side *side, const char *repository,
-			 const char *revision)
-{
-	struct sm_text said = { 0 };
-	struct hash commit;
-
-	if (!holds(repository, ".git") && !holds(repository, "objects"))
-		return bad_input("%s: only a git repository has revisions, and this is none",
-				 side->label);
-	if (!resolve(repository, revision, "commit", &commit, &said) ||
-	    !resolve(repository, commit.s, "tree", &side->tree, &said)) {
-		bad_input("%s: git finds no revision \"%s\":", side->label, sm_excerpt(revision).s);
-		tool_show(&said);
-		return EXIT_BAD_INPUT;
-	}
-	sm_text_free(&said);
-	sm_text_printf(&side->origin, "at " SHORT_HASH, commit.s);
-	return import_tree(cache, repository, &side->tree);
-}
-
-/* What git calls the tree's src/, where all the code is: a stray file beside it changes nothing. */
-static int find_src(const struct cache *cache, const struct hash *tree, struct hash *src)
-{
-	struct sm_text out = { 0 };
-	int ret = store_git(cache, NULL, ARGV("ls-tree", "-d", tree->s, "src"), NULL, &out);
-
-	*src = (struct hash){ "" };
-	sscanf(sm_text_str(&out), "%*s tree %64[0-9a-f]", src->s);
-	sm_text_free(&out);
-	return ret;
-}
-
-/* Any other folder is the user's own, such as a build's or an installation's. */
-static int add_files(const struct cache *cache, const struct checkout *checkout)
-{
-	static const char *const folders[] = { "src", "config", "contrib", "doc" };
-	const char *args[ARRAY_SIZE(folders) + 5] = { "add", "--all", "--", ":(glob)*" };
-	size_t count = 4, i;
-
-	for (i = 0; i < ARRAY_SIZE(folders); i++)
-		if (holds(checkout->dir, folders[i]))
-			args[count++] = folders[i];
-	return store_git(cache, checkout, args, NULL, NULL);
-}
-
-/* PostgreSQL's .gitignore files, which its archives have too, leave out what a build has made. */
-static int read_directory(const struct cache *cache, struct side *side)
-{
-	char *path = realpath(side->argument, NULL);
-	struct hash commit = { "" }, committed, committed_src = { "" }, name;
-	struct checkout checkout = { side->argument, name.s };
-	struct sm_text text = { 0 };
-	bool versioned = holds(side->argument, ".git") &&
-			 resolve(side->argument, "HEAD", "commit", &commit, &text) &&
-			 resolve(side->argument, commit.s, "tree", &committed, &text);
-	int ret;
-
-	sm_text_truncate(&text, 0);
-	sm_text_puts(&text, path ? path : side->argument);
-	free(path);
-	ret = hash_sha256(&text, &name);
-	sm_text_free(&text);
-	/* Starting from the commit keeps the few files that are both tracked and ignored. */
-	if (!ret && versioned) {
-		ret = import_tree(cache, side->argument, &committed);
-		ret = ret ?: find_src(cache, &committed, &committed_src);
-		ret = ret   ?:
-			      store_git(cache, &checkout, ARGV("read-tree", "--reset", committed.s),
-					NULL, NULL);
-	}
-	ret = ret ?: add_files(cache, &checkout);
-	ret = ret ?: store_git(cache, &checkout, ARGV("write-tree"), NULL, &text);
-	side->tree = hash_take(&text);
-	ret = ret ?: find_src(cache, &side->tree, &side->src);
-	if (ret)
-		return ret;
-	if (versioned)
-		sm_text_printf(&side->origin, "at " SHORT_HASH, commit.s);
-	if (strcmp(side->src.s, committed_src.s) != 0)
-		sm_text_printf(&side->origin, "%s(src " SHORT_HASH ")",
-			       versioned ? " with edits " : "", side->src.s);
-	return EXIT_OK;
-}
-
-static int read_version(const struct cache *cache, struct side *side)
-{
-	static const char mark[] = "\nPACKAGE_VERSION='";
-	struct sm_text request = { 0 }, text = { 0 };
-	const char *version;
-	int ret;
-
-	sm_text_printf(&request, "%s:configure\n", side->tree.s);
-	ret = store_git(cache, NULL, ARGV("cat-file", "--batch"), &request, &text);
-	version = strstr(sm_text_str(&text), mark);
-	if (version && strstr(sm_text_str(&text), "\nPACKAGE_NAME='PostgreSQL'\n"))
-		sscanf(version + strlen(mark), "%23[0-9A-Za-z.]", side->version);
-	else if (!ret && version)
-		ret = bad_input("%s: its configure is not PostgreSQL's, or has CRLF line ends",
-				side->label);
-	else if (!ret)
-		ret = bad_input("%s: not a PostgreSQL source tree: it has no configure",
-				side->label);
-	sm_text_free(&request);
-	sm_text_free(&text);
-	return ret;
 }
 
 /* The directory of DIR@REVISION, to free, or NULL.  Either part may hold an '@' itself. */
@@ -216,48 +65,22 @@ static char *label_of(const char *path, const char *rest)
 	return label;
 }
 
-int side_read(const struct cache *cache, struct side *side, const struct side *first)
-{
-	const char *argument = side->argument;
-	char *repository = access(argument, F_OK) ? repository_of(argument) : NULL;
-	int ret;
-
-	side->label = repository ? label_of(repository, argument + strlen(repository)) :
-				   label_of(argument, "");
-	if (repository) {
-		ret = read_revision(cache, side, repository, argument + strlen(repository) + 1);
-	} else if (holds(argument, LANDMARK)) {
-		ret = read_directory(cache, side);
-	} else if (!first) {
-		ret = bad_input(
-			"%s: %s; allowed as the first side: PostgreSQL's source directory, or DIR@REVISION",
-			sm_excerpt(argument).s,
-			access(argument, F_OK) ? strerror(errno) : "it has no " LANDMARK);
-	} else {
-		side->tree = first->tree;
-		sm_text_puts(&side->origin, sm_text_str(&first->origin));
-		ret = patches_apply(cache, argument, &side->tree, &side->origin);
-	}
-	free(repository);
-	ret = ret ?: find_src(cache, &side->tree, &side->src);
-	return ret ?: read_version(cache, side);
-}
-
-void side_free(struct side *side)
-{
-	free(side->label);
-	free(side->built);
-	sm_text_free(&side->origin);
-	sm_text_free(&side->machine);
-	free(side->source);
-}
-
 /* What sets @side apart from @other, which has the same label, or "". */
 static const char *difference(const struct side *side, const struct side *other)
 {
-	if (strcmp(side->cc, other->cc) != 0)
-		return side->cc;
-	return strcmp(side->cflags, other->cflags) != 0 ? side->cflags : "";
+	const char *const pairs[][2] = {
+		{ side->cc, other->cc },
+		{ side->cflags, other->cflags },
+		{ side->configure, other->configure },
+		{ side->settings, other->settings },
+		{ side->driver, other->driver },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(pairs); i++)
+		if (strcmp(pairs[i][0] ?: "", pairs[i][1] ?: "") != 0)
+			return pairs[i][0] ?: "";
+	return "";
 }
 
 static void relabel(struct side *side, char *label)
@@ -267,7 +90,7 @@ static void relabel(struct side *side, char *label)
 	make_printable(label);
 }
 
-void sides_tell_apart(struct side *sides, size_t count)
+static void tell_apart(struct side *sides, size_t count)
 {
 	char **better = xcalloc(count, sizeof(*better));
 	size_t i, j;
@@ -292,4 +115,189 @@ void sides_tell_apart(struct side *sides, size_t count)
 				relabel(&sides[i], xasprintf("%s (%zu)", sides[i].label, i + 1));
 	}
 	free(better);
+}
+
+/* The repository of a side that is DIR@REVISION, to free, or NULL. */
+static char *repository_named(const struct side *side)
+{
+	return access(side->argument, F_OK) ? repository_of(side->argument) : NULL;
+}
+
+static int begin_side(const struct workspace *workspace, struct side *side, size_t number)
+{
+	char *repository = repository_named(side), *carried;
+	int ret = EXIT_OK;
+
+	side->workspace = workspace;
+	side->cc = side->cc ?: "gcc";
+	side->cflags = side->cflags ?: "";
+	side->configure = side->configure ?: "";
+	side->label = repository ? label_of(repository, side->argument + strlen(repository)) :
+				   label_of(side->argument, "");
+	free(repository);
+	side->dir = xasprintf("%s/%zu", workspace->dir, number);
+	carried = xasprintf("%s/spinmod", side->dir);
+	if (mkdir(side->dir, 0755) || chmod(side->dir, 0755) || symlink("../spinmod", carried))
+		ret = failed("cannot make %s: %s", side->dir, strerror(errno));
+	free(carried);
+	return ret;
+}
+
+/* @facts is what pg/build/read printed. */
+static void take_facts(struct side *side, char *facts)
+{
+	const char *origin = "", *compiler = "";
+	char *value;
+
+	while ((value = strsep(&facts, "\n")) && *value) {
+		const char *key;
+
+		make_printable(value);
+		key = strsep(&value, " ");
+		if (!value)
+			continue;
+		if (!strcmp(key, "origin"))
+			origin = value;
+		else if (!strcmp(key, "compiler"))
+			compiler = value;
+		else if (!strcmp(key, "tree"))
+			side->tree_hash = xasprintf("%s", value);
+		else if (!strcmp(key, "src"))
+			side->src_hash = xasprintf("%s", value);
+		else if (!strcmp(key, "release"))
+			side->release = xasprintf("%s", value);
+		else if (!strcmp(key, "target"))
+			side->target = xasprintf("%s", value);
+		else if (!strcmp(key, "changed"))
+			sm_text_printf(&side->changed, "%s\n", value);
+		else if (!strcmp(key, "unknown"))
+			sm_text_printf(&side->unknown, "%s%s", side->unknown.len ? "," : "", value);
+	}
+	side->source = xasprintf("PostgreSQL %s %s; %s, -O2%s%s%s%s", side->release, origin,
+				 compiler, *side->cflags ? " " : "", side->cflags,
+				 *side->configure ? "; configure " : "", side->configure);
+	make_printable(side->source);
+}
+
+static int read_side(struct side *side, bool first)
+{
+	const char *argument = side->argument, *argv[] = { READ, "patches", argument, NULL, NULL };
+	char *repository = repository_named(side);
+	struct sm_text facts = { 0 };
+	int ret;
+
+	if (repository) {
+		argv[1] = "revision";
+		argv[2] = repository;
+		argv[3] = argument + strlen(repository) + 1;
+	} else if (holds(argument, LANDMARK)) {
+		argv[1] = "directory";
+	} else if (first) {
+		return bad_input(
+			"%s: %s; allowed as the first side: PostgreSQL's source directory, or DIR@REVISION",
+			sm_excerpt(argument).s,
+			access(argument, F_OK) ? strerror(errno) : "it has no " LANDMARK);
+	}
+	ret = side_run(side, &(struct side_step){ .argv = argv,
+						  .doing = "read",
+						  .seconds = READ_S,
+						  .fault = "cannot be read",
+						  .out = &facts });
+	if (!ret)
+		take_facts(side, facts.data);
+	sm_text_free(&facts);
+	free(repository);
+	return ret;
+}
+
+/* An option that a patch adds is unknown to the first side.  One that is misspelt is unknown to all. */
+static int check_options(const struct side *side, const struct side *sides, size_t count)
+{
+	char *copy = xasprintf("%s", sm_text_str(&side->unknown)), *rest = copy, *option;
+	int ret = EXIT_OK;
+	size_t i;
+
+	while (!ret && (option = strsep(&rest, ",")) && *option) {
+		for (i = 0; i < count; i++)
+			if (!strcmp(sides[i].configure, side->configure) &&
+			    !sm_listed(sm_text_str(&sides[i].unknown), option))
+				break;
+		if (i < count)
+			note("%s is built without %s, which its configure does not have",
+			     side->label, option);
+		else
+			ret = bad_input(
+				"configure=%s: the configure of %s has no such option; its --help lists those allowed",
+				option, side->label);
+	}
+	free(copy);
+	return ret;
+}
+
+int sides_read(const struct workspace *workspace, struct side *sides, size_t count)
+{
+	int ret = EXIT_OK;
+	size_t i;
+
+	for (i = 0; i < count && !ret; i++)
+		ret = begin_side(workspace, &sides[i], i);
+	if (!ret)
+		tell_apart(sides, count);
+	for (i = 0; i < count && !ret; i++)
+		ret = read_side(&sides[i], !i);
+	for (i = 0; i < count && !ret; i++)
+		ret = check_options(&sides[i], sides, count);
+	return ret;
+}
+
+/* The folder of an earlier side that is built from the same contents in the same way, or NULL. */
+static const char *twin_of(const struct side *side, const struct side *sides)
+{
+	const struct side *other;
+
+	for (other = sides; other < side; other++)
+		if (!strcmp(other->tree_hash, side->tree_hash) && !strcmp(other->cc, side->cc) &&
+		    !strcmp(other->cflags, side->cflags) &&
+		    !strcmp(other->configure, side->configure))
+			return other->dir;
+	return NULL;
+}
+
+int sides_build(struct side *sides, size_t count, enum side_goal goal)
+{
+	static const char *const goals[] = {
+		[SIDE_HEADERS] = "headers",
+		[SIDE_SERVER] = "server",
+		[SIDE_INSTALLED] = "installed",
+	};
+	int ret = EXIT_OK;
+	size_t i;
+
+	for (i = 0; i < count && !ret; i++) {
+		const char *twin = twin_of(&sides[i], sides);
+		char *doing = xasprintf("build side %zu of %zu", i + 1, count);
+
+		if (!twin && !holds(sides[i].dir, "build"))
+			note("building %s", sides[i].label);
+		ret = side_run(&sides[i],
+			       &(struct side_step){ .argv = ARGV(BUILD, goals[goal], twin),
+						    .doing = doing,
+						    .seconds = i ? LATER_BUILD_S : FIRST_BUILD_S,
+						    .fault = "cannot be built" });
+		free(doing);
+	}
+	return ret;
+}
+
+void side_free(struct side *side)
+{
+	free(side->label);
+	free(side->dir);
+	free(side->release);
+	free(side->tree_hash);
+	free(side->src_hash);
+	free(side->target);
+	free(side->source);
+	sm_text_free(&side->changed);
+	sm_text_free(&side->unknown);
 }

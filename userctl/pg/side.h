@@ -30,13 +30,16 @@ struct side {
 	const char *settings;
 
 	/* From sides_read(). */
+	const struct workspace *workspace;
 	char *label;
 	char *dir; /* its folder */
 	char *release; /* as in 18.1 or 19devel */
-	char *src_hash; /* of the contents of source/src */
+	char *tree_hash; /* what git would call source/ */
+	char *src_hash; /* and source/src */
 	char *target; /* what its compiler compiles for, as in x86_64-linux-gnu */
 	char *source; /* all that is needed to build it again, in words */
 	struct sm_text changed; /* as the file of that name */
+	struct sm_text unknown; /* the options that its configure lacks, between commas */
 
 	/* Of the old cache, and soon to go. */
 	const char *shim;
@@ -64,11 +67,11 @@ void side_free(struct side *side);
  * ARGV("make", "-f", "spinmod/pg/server/Makefile").  It is out of reach of the
  * user's settings for git, make and configure, and ends if spinctl does.  make
  * is silent, and runs $JOBS jobs.  $SPINMOD is the whole path of spinmod/,
- * $CALLER_DIR is where spinctl was started, and $SIDE_CC, $SIDE_CFLAGS and
- * $SIDE_CONFIGURE are as given.
+ * $CALLER_DIR is where spinctl was started, and $SIDE_LABEL, $SIDE_CC,
+ * $SIDE_CFLAGS and $SIDE_CONFIGURE are the side's.
  *
- * Two kinds of line on its standard output are for spinctl: "@progress DONE
- * TOTAL" moves the bar, and "@note TEXT" is shown to the user.
+ * Some lines on its standard output are for spinctl: "@progress DONE TOTAL"
+ * moves the bar, and "@note TEXT" is shown to the user.  pg/build/lib.sh has more.
  */
 struct side_step {
 	const char *const *argv;

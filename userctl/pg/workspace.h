@@ -7,6 +7,8 @@
  *
  *	spinmod/   the files that spinctl carries: pg/, core/ and arch/
  *	bin/       the compilers that trees are configured with; first in a step's PATH
+ *	cache      a link to what outlives it: ccache's folder, and configure's answers
+ *	tmp/       a step's $TMPDIR
  *	0/, 1/...  the sides: see side.h
  */
 #ifndef SPINCTL_PG_WORKSPACE_H
@@ -16,11 +18,16 @@
 
 struct workspace {
 	char *dir;
+	int lock_fd;
+	bool kept;
 	struct child keeper; /* removes it */
 };
 
 /* Says what is wrong, and returns an exit code.  Close it in either case. */
 int workspace_open(struct workspace *workspace);
 void workspace_close(struct workspace *workspace);
+
+/* Make the folders that lead to @path.  Whoever then uses it finds out if that failed. */
+void make_parents(char *path, mode_t mode);
 
 #endif
