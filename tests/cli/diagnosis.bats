@@ -27,7 +27,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 @test "doctor --strict fails on a warning" {
 	SPINMOD_EMULATED=1 run -0 "$SPINCTL" doctor
 	SPINMOD_EMULATED=1 run -1 "$SPINCTL" doctor --strict
-	[[ $output == *'spoilt. See hypervisor'*warning*hypervisor*'the CPU is emulated'* ]]
+	[[ $output == *mislead*hypervisor*warning*hypervisor*'the CPU is emulated'* ]]
 }
 
 @test "doctor on one CPU does not claim that the counters agree" {

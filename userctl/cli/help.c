@@ -10,16 +10,17 @@ void help_overview(FILE *out)
 	const struct command *command = NULL;
 
 	fputs("Usage: spinctl COMMAND [FLAGS]\n\n"
-	      "Measures PostgreSQL-style spinlocks, and the cost of moving a cache line,\n"
-	      "in the spinmod kernel module or natively.\n\nCommands:\n",
+	      "Measures PostgreSQL's locks and others, and judges patches to them.\n"
+	      "It runs them in the spinmod kernel module if that is loaded, and\n"
+	      "otherwise natively, in ordinary threads.\n\nCommands:\n",
 	      out);
 	while ((command = command_next(command)))
 		fprintf(out, "  %-11s %s\n", command->name, command->summary);
 	fputs("\nExamples:\n", out);
 	while ((command = command_next(command)))
 		fprintf(out, "  %s\n", command->examples[0]);
-	fputs("\nspinctl COMMAND --help has each command's flags; --version, the version.\n"
-	      "--man prints the man page, and --bash-completion the completion script.\n"
+	fputs("\nspinctl COMMAND --help describes a command and its flags.\n"
+	      "spinctl --version, --man and --bash-completion print what they name.\n"
 	      "Exit status: 0 on success, 1 when a run fails, 2 for bad input.\n",
 	      out);
 }

@@ -20,11 +20,13 @@ enum common {
 
 static const struct flag common_flags[NR_COMMON + 1] = {
 	{ "place", "spread|pack|smt|sockets",
-	  "choose the CPUs: far apart, close together, siblings first, or alternating packages" },
-	{ "backend", "auto|kernel|native", "where to run; auto uses the module if it is loaded" },
-	{ "format", "table|markdown|json|csv|record", "what to print" },
+	  "choose CPUs that are far apart, close together, SMT siblings, or on alternating sockets" },
+	{ "backend", "auto|kernel|native",
+	  "measure in the kernel module, or natively in ordinary threads; auto uses the module if it is loaded" },
+	{ "format", "table|markdown|json|csv|record",
+	  "how to print the result; record is the form that -o saves" },
 	{ "output", "FILE",
-	  "where to save (also -o): - is standard output, and FILE.rec.gz is compressed; a file that was there is kept as FILE.old" },
+	  "save the records of the runs, for show and report (also -o). A name that ends in .gz is compressed, and - is standard output. A file that was there is kept as FILE.old." },
 	{ "plot", "FILE.svg|FILE.png", "draw the result, with gnuplot" },
 };
 

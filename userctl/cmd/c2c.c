@@ -60,7 +60,7 @@ static int c2c_main(struct options *opts)
 	return session_close(&session, ret);
 }
 
-COMMAND(c2c, .order = 60, .summary = "the cost of moving a cache line, between every two CPUs",
+COMMAND(c2c, .order = 60, .summary = "time the move of a cache line between every two CPUs",
 	.description =
 		"Says how long a cache line takes to move from one CPU to another, for every pair of CPUs. No contended lock can change owner faster than that. Two threads force lines back and forth, and the time given is one way. Ctrl-C keeps what is finished.",
 	.examples = EXAMPLES("spinctl c2c", "spinctl c2c --op cas,store --plot c2c.png -o c2c.rec",

@@ -17,7 +17,7 @@ static void put_answer(struct sm_text *text, const struct finding *finding, enum
 
 	for (; finding->check; finding++)
 		if (finding->severity == severity)
-			sm_fail_more(&checks, "%s %s", *checks.text ? "," : "", finding->check);
+			sm_fail_more(&checks, "%s %s", *checks.text ? "," : ":", finding->check);
 	sm_fail(&sentence, "%s%s.", *checks.text ? some : none, checks.text);
 	sm_text_wrap(text, "", "", sentence.text);
 }
@@ -29,6 +29,8 @@ static void put_finding(struct sm_text *text, const struct finding *finding)
 	snprintf(lead, sizeof(lead), "%-8s %-*s", severity_names[finding->severity], CHECK_COLUMNS,
 		 finding->check);
 	sm_text_wrap(text, lead, FINDING_INDENT, finding->text);
+	if (finding->futile)
+		return;
 	if (finding->fix)
 		sm_text_wrap(text, FIX_INDENT "fix: ", FIX_INDENT "     ", finding->fix);
 	for (command = finding->commands; *command; command++)
@@ -42,11 +44,12 @@ static void print_plain(const struct finding *findings)
 	struct sm_text text = { 0 };
 	int severity;
 
-	put_answer(&text, findings, SEVERITY_BLOCKER, "Nothing keeps the module out",
-		   "The module is blocked, but --backend native works. See");
+	put_answer(
+		&text, findings, SEVERITY_BLOCKER, "Nothing keeps the kernel module out",
+		"The kernel module cannot be used here, but spinctl can still measure in ordinary threads (--backend native). The blockers are");
 	put_answer(&text, findings, SEVERITY_WARNING, "Nothing would spoil a measurement",
-		   "A measurement would be spoilt. See");
-	sm_text_puts(&text, "\n");
+		   "Measurements here may mislead. The warnings are");
+	sm_text_puts(&text, "A note is only worth knowing. Run any command after a # as root.\n\n");
 	for (severity = NR_SEVERITIES - 1; severity >= 0; severity--)
 		for (finding = findings; finding->check; finding++)
 			if ((int)finding->severity == severity)
@@ -145,7 +148,7 @@ static int doctor_main(struct options *opts)
 	return ret;
 }
 
-COMMAND(doctor, .order = 110, .summary = "what would spoil a measurement here, and the fix",
+COMMAND(doctor, .order = 110, .summary = "find what would spoil a measurement here, and the fix",
 	.description =
 		"Checks what would keep the module from being built, loaded or used (a blocker), what would spoil a measurement (a warning), and what is worth knowing (a note), and gives the fix for each. It changes nothing, and needs no privileges.",
 	.examples = EXAMPLES("spinctl doctor", "spinctl doctor --strict --format json"),

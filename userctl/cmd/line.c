@@ -66,7 +66,7 @@ static int line_main(struct options *opts)
 	return session_close(&session, ret);
 }
 
-COMMAND(line, .order = 65, .summary = "the cost of each instruction, by where its cache line is",
+COMMAND(line, .order = 65, .summary = "time each instruction, by where its cache line is",
 	.description =
 		"Says what a load, a store or an atomic instruction costs, depending on which CPU last wrote or read its cache line, and what that means for a lock. It prints one table for each way in which two CPUs are related, such as sharing a core, a cache or nothing. Ctrl-C keeps what is finished.",
 	.examples = EXAMPLES(

@@ -15,12 +15,12 @@ struct listing {
 	struct table table;
 };
 
-static void begin(struct listing *listing, const char *kind, const char *title)
+static void begin(struct listing *listing, const char *kind, const char *key, const char *title)
 {
 	listing->kind = kind;
 	if (listing->format == FORMAT_JSON) {
 		listing->array = json_array();
-		json_put(listing->json, title, listing->array);
+		json_put(listing->json, key, listing->array);
 	} else if (listing->format == FORMAT_TABLE) {
 		printf("%s%s:\n", strcmp(kind, "lock") != 0 ? "\n" : "", title);
 	}
@@ -72,7 +72,7 @@ static int list_locks(struct listing *listing, enum backend_choice choice)
 
 	if (kernel && module_read("impls", &impls, &err))
 		return failed("%s", err.text);
-	begin(listing, "lock", "locks");
+	begin(listing, "lock", "locks", "Locks, for --impl or as a variant of spinctl compare");
 	sm_for_each_impl(impl, i) {
 		bool native = !kernel || (choice == BACKEND_AUTO && impl->home == SM_NATIVE_ONLY);
 
@@ -104,10 +104,10 @@ static int list_main(struct options *opts)
 
 	if (list_locks(&listing, opts->backend))
 		return EXIT_FAILED;
-	begin(&listing, "delay", "delays");
+	begin(&listing, "delay", "delays", "What a waiter does between two attempts, for --delay");
 	for (i = 0; i < SM_NR_DELAYS; i++)
 		add(&listing, sm_delays[i].name, sm_delays[i].description, sm_delays[i].missing());
-	begin(&listing, "workload", "workloads");
+	begin(&listing, "workload", "workloads", "What the threads do, for --workload");
 	for (i = 0; sm_workloads[i]; i++)
 		add(&listing, sm_workload_names[i], sm_workloads[i]->description,
 		    topology_get()->count < sm_workloads[i]->min_cpus ? "needs two CPUs" : NULL);
@@ -118,8 +118,8 @@ static int list_main(struct options *opts)
 	return EXIT_OK;
 }
 
-COMMAND(list, .order = 40, .summary = "the locks, delays and workloads available here",
+COMMAND(list, .order = 40, .summary = "list the locks, delays and workloads that can run here",
 	.description =
-		"Lists the locks, the delay hints and the workloads, with the reason for any that cannot run here.",
+		"Lists the locks, the instructions that a waiter can pause with, and the workloads, with the reason for any that cannot run here.",
 	.examples = EXAMPLES("spinctl list", "spinctl list --backend native --format json"),
 	.takes = TAKES_BACKEND | TAKES_FORMAT, .main = list_main);

@@ -49,7 +49,7 @@ static int report_main(struct options *opts)
 	return ret ? ret : written;
 }
 
-COMMAND(report, .order = 75, .summary = "one web page, from one machine or many",
+COMMAND(report, .order = 75, .summary = "make one web page from the results of one machine or many",
 	.arguments = "FILE...",
 	.description =
 		"Makes one self-contained page from saved records. It opens with one table, which has a row for each question and a column for each machine; the details fold away under it. Plots need gnuplot; without it the page has its tables.",
@@ -57,4 +57,5 @@ COMMAND(report, .order = 75, .summary = "one web page, from one machine or many"
 			     "spinctl report x86.rec arm.rec --title 'TAS or CAS?' -o report.html"),
 	.flags = FLAGS({ "title", "TEXT", "the page's heading" },
 		       { "all", NULL, "leave nothing out, however large the page becomes" }),
+	.rewords = FLAGS({ "output", "FILE", "where to write the page (also -o)" }),
 	.takes = TAKES_OUTPUT, .main = report_main);

@@ -44,17 +44,18 @@ static int run_main(struct options *opts)
 	return replay_main(opts, run_one);
 }
 
-COMMAND(run, .order = 10, .summary = "one run, and its histogram",
+COMMAND(run, .order = 10, .summary = "measure one lock, and print a histogram of its waits",
 	.description =
-		"Runs one config, in the module if it is loaded and otherwise natively, and prints its throughput, fairness and histogram.",
+		"Has threads fight over one lock, and prints their throughput, how fairly they shared it, and a histogram of their waits. It measures in the kernel module if that is loaded, and otherwise in ordinary threads. To tell which of two locks is faster, use spinctl compare.",
 	.examples = EXAMPLES("spinctl run --impl cas --threads 2",
 			     "spinctl run --impl tas --pretest none --think-ns 100 -o tas.rec",
 			     "spinctl run --workload pingpong --cpus 0,1 --format json",
 			     "spinctl run --impl pg --threads 2 --explain",
 			     "spinctl run --backoff none --plot waits.svg",
 			     "spinctl run --replay tas.rec"),
-	.flags = FLAGS(ROWS_FLAG,
-		       { "explain", NULL,
-			 "also give the cost of a handoff in transfers of a cache line" },
-		       REPLAY_FLAG),
+	.flags = FLAGS(
+		ROWS_FLAG,
+		{ "explain", NULL,
+		  "also say what a change of owner costs, beside the cost of moving one cache line" },
+		REPLAY_FLAG),
 	.takes = TAKES_RUN | TAKES_PLOT, .main = run_main);

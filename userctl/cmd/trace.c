@@ -42,7 +42,7 @@ static int prepare(struct tracing *tracing, struct sm_config *cfg)
 		return bad_input("%s", err.text);
 	fd = module_open("run", O_RDWR, &err);
 	if (fd < 0)
-		return failed("%s, and the trace events are the module's", err.text);
+		return failed("only the kernel module can be traced, and %s", err.text);
 	close(fd);
 	return EXIT_OK;
 }
@@ -89,10 +89,10 @@ static int present(struct tracing *tracing, bool traced)
 	slowest_init(&slowest, tracing->top, getpid());
 	ret = traced ? analyse(tracing, &slowest) : EXIT_FAILED;
 	/* JSON is one object with both parts, and CSV is the waits alone. */
-	if (format == FORMAT_JSON ? ret : format != FORMAT_CSV)
-		print_record(&tracing->printer, &tracing->record);
 	if (!ret)
 		slowest_print(&slowest, &tracing->record, tracing->path, format);
+	if (format == FORMAT_JSON ? ret : format != FORMAT_CSV)
+		print_record(&tracing->printer, &tracing->record);
 	slowest_free(&slowest);
 	fflush(stdout);
 	if (traced)
@@ -142,7 +142,7 @@ static int trace_main(struct options *opts)
 	return session_close(&tracing.session, ret);
 }
 
-COMMAND(trace, .order = 105, .summary = "a run under trace-cmd, and its slowest waits",
+COMMAND(trace, .order = 105, .summary = "trace a run, and say what interrupted its slowest waits",
 	.description =
 		"Does one run in the module while trace-cmd records its events, the interrupts and the scheduler into a file. It then lists the slowest of the acquisitions that were timed, with what interrupted each. It needs root.",
 	.examples = EXAMPLES("spinctl trace -o trace.dat --impl cas --threads 2",

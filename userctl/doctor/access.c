@@ -19,13 +19,13 @@ static void check_module(const struct sm_facts *facts, struct finding *finding)
 		fix_command(finding, "rmmod spinmod && modprobe spinmod");
 	} else if (fact_is(facts, "modules", "unsupported")) {
 		found(finding, SEVERITY_BLOCKER, "this kernel cannot load modules");
-		finding->fix = "boot one built with CONFIG_MODULES, or use --backend native";
+		finding->fix = "boot a kernel built with CONFIG_MODULES";
 	} else if (fact_is(facts, "modules", "disabled")) {
 		found(finding, SEVERITY_BLOCKER, "loading modules has been switched off");
-		finding->fix =
-			"kernel.modules_disabled lasts until a reboot; until then use --backend native";
+		finding->fix = "reboot without kernel.modules_disabled";
 	} else {
-		found(finding, SEVERITY_NOTE, "not loaded, so spinctl measures natively");
+		found(finding, SEVERITY_NOTE,
+		      "it is not loaded, so spinctl measures in ordinary threads");
 		finding->fix = "load it (in a checkout: insmod spinmod.ko)";
 		fix_command(finding, "modprobe spinmod");
 	}
@@ -36,12 +36,12 @@ static void check_headers(const struct sm_facts *facts, struct finding *finding)
 	const char *release = fact_text(facts, "kernel");
 
 	if (fact_is(facts, "headers", "yes")) {
-		found(finding, SEVERITY_OK, "installed for Linux %s", release);
+		found(finding, SEVERITY_OK, "the headers for Linux %s are installed", release);
 		return;
 	}
-	found(finding, keeps_out(facts), "none for Linux %s, so the module cannot be built here",
-	      release);
-	finding->fix = "install them (in a checkout: scripts/run --install), or give make a KDIR";
+	found(finding, keeps_out(facts),
+	      "the headers for Linux %s are missing, so the module cannot be built here", release);
+	finding->fix = "install them, or build with make KDIR=FOLDER";
 	/* A release's name tells the distribution, in a record too. */
 	if (strstr(release, ".el") || strstr(release, ".fc") || strstr(release, ".amzn"))
 		fix_command(finding, "dnf install \"kernel-devel-uname-r = $(uname -r)\"");
@@ -56,8 +56,7 @@ static void check_headers(const struct sm_facts *facts, struct finding *finding)
 
 static void advise_signing(struct finding *finding)
 {
-	finding->fix =
-		"enrol the key with which DKMS signs and reboot, or sign spinmod.ko with a key that is enrolled; install.md has the steps";
+	finding->fix = "enrol a key and sign spinmod.ko, as install.md says";
 	fix_command(finding, "mokutil --import /var/lib/dkms/mok.pub");
 	fix_command(finding, "cd /lib/modules/$(uname -r)/build/scripts");
 	fix_command(finding, "./sign-file sha256 KEY CERTIFICATE /PATH/TO/spinmod.ko");
@@ -87,13 +86,12 @@ static void check_lockdown(const struct sm_facts *facts, struct finding *finding
 {
 	if (fact_set(facts, "lockdown")) {
 		found(finding, SEVERITY_BLOCKER,
-		      "%s: the module's run file will not open, so spinctl cannot start its runs",
+		      "the kernel is locked down (%s), so spinctl cannot start runs in the module",
 		      fact_text(facts, "lockdown"));
-		finding->fix =
-			"boot without Secure Boot and lockdown=, or use --backend native, or give a signed module its run as it loads";
+		finding->fix = "boot without lockdown, or start a run as the module loads";
 		fix_command(finding, "modprobe spinmod impl=cas threads=2 && spinctl hist");
 	} else if (fact_is(facts, "lockdown", "none")) {
-		found(finding, SEVERITY_OK, "none");
+		found(finding, SEVERITY_OK, "none: the kernel is not locked down");
 	} else {
 		found(finding, SEVERITY_NOTE, "unknown, since securityfs is not mounted");
 		finding->fix = "mount it, and ask again";
@@ -107,11 +105,10 @@ static void check_debugfs(const struct sm_facts *facts, struct finding *finding)
 		found(finding, SEVERITY_OK, "mounted");
 	} else if (fact_is(facts, "debugfs", "off")) {
 		found(finding, SEVERITY_BLOCKER, "switched off on the kernel's command line");
-		finding->fix = "boot with debugfs=on, or use --backend native";
+		finding->fix = "boot with debugfs=on";
 	} else if (fact_is(facts, "debugfs", "absent")) {
 		found(finding, SEVERITY_BLOCKER, "this kernel does not offer it");
-		finding->fix =
-			"boot one built with CONFIG_DEBUG_FS, with debugfs=on, or use --backend native";
+		finding->fix = "boot a kernel built with CONFIG_DEBUG_FS, with debugfs=on";
 	} else {
 		found(finding, SEVERITY_BLOCKER,
 		      "not mounted, so the module's files are out of reach");
@@ -130,7 +127,7 @@ static void check_privileges(const struct sm_facts *facts, struct finding *findi
 		finding->fix = "run on the host, or use --backend native";
 	} else {
 		found(finding, SEVERITY_BLOCKER,
-		      "not root: the module is out of reach, and deep idle cannot be held off");
+		      "without root, spinctl can neither use the module nor keep idle CPUs from sleeping deeply");
 		finding->fix = "run spinctl through sudo, or use --backend native";
 	}
 }
@@ -144,18 +141,19 @@ static void check_counters(const struct sm_facts *facts, struct finding *finding
 		finding->fix = "for --counters, be root or allow it";
 		fix_command(finding, "sysctl kernel.perf_event_paranoid=1");
 	} else {
-		found(finding, SEVERITY_NOTE, "no PMU, so --counters has only software events");
-		finding->fix = "use bare metal, or have the hypervisor pass the PMU through";
+		found(finding, SEVERITY_NOTE,
+		      "there are no hardware performance counters, so --counters has only software events");
+		finding->fix = "use bare metal, or have the hypervisor pass them through";
 	}
 }
 
 const struct check access_checks[] = {
-	{ "module", check_module, "module" },
-	{ "headers", check_headers, "module" },
-	{ "secure_boot", check_secure_boot, "module" },
-	{ "lockdown", check_lockdown, "module" },
-	{ "debugfs", check_debugfs, "module" },
-	{ "privileges", check_privileges, "module" },
-	{ "counters", check_counters, "pmu" },
+	{ "module", check_module, "module", false },
+	{ "headers", check_headers, "module", true },
+	{ "secure_boot", check_secure_boot, "module", true },
+	{ "lockdown", check_lockdown, "module", true },
+	{ "debugfs", check_debugfs, "module", true },
+	{ "privileges", check_privileges, "module", false },
+	{ "counters", check_counters, "pmu", false },
 	{ 0 },
 };

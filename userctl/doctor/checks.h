@@ -9,6 +9,7 @@ struct check {
 	const char *name;
 	void (*apply)(const struct sm_facts *facts, struct finding *finding);
 	const char *needs; /* a fact without which it has nothing to say, or NULL */
+	bool for_module; /* it matters only if the kernel can load one */
 };
 
 extern const struct check access_checks[], noise_checks[];

@@ -82,6 +82,8 @@ struct finding *findings_make(const struct sm_facts *facts)
 {
 	static const struct check *const groups[] = { access_checks, noise_checks };
 	struct finding *findings = xcalloc(1, sizeof(*findings));
+	bool no_modules = !fact_set(facts, "module") && (fact_is(facts, "modules", "unsupported") ||
+							 fact_is(facts, "modules", "disabled"));
 	const struct check *check;
 	size_t count = 0, i;
 
@@ -92,6 +94,7 @@ struct finding *findings_make(const struct sm_facts *facts)
 			findings = xreallocarray(findings, count + 2, sizeof(*findings));
 			memset(&findings[count + 1], 0, sizeof(*findings));
 			findings[count].check = check->name;
+			findings[count].futile = check->for_module && no_modules;
 			check->apply(facts, &findings[count++]);
 		}
 	}

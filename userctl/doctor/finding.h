@@ -22,6 +22,7 @@ struct finding {
 	enum severity severity;
 	char *text;
 	const char *fix; /* NULL if and only if it is ok */
+	bool futile; /* the fix cannot help, since this kernel loads no module at all */
 	char *commands[MAX_FIX_COMMANDS + 1]; /* for root's shell; ends with NULL */
 };
 

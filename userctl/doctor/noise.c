@@ -21,10 +21,9 @@ static void check_hypervisor(const struct sm_facts *facts, struct finding *findi
 		finding->fix = "measure on real hardware";
 	} else if (*name) {
 		found(finding, SEVERITY_WARNING,
-		      "%s: the host can move or pause these CPUs, and their topology may be made up",
+		      "this is a virtual machine (%s): its host can move or pause the CPUs, and their topology may be made up",
 		      sm_hypervisor_name(name));
-		finding->fix =
-			"use bare metal, or pin each virtual CPU to a core; failing that, trust only the paired rounds of spinctl compare";
+		finding->fix = "use bare metal, or pin each virtual CPU to a core";
 	} else {
 		found(finding, SEVERITY_OK, "none found");
 	}
@@ -35,7 +34,7 @@ static void check_governor(const struct sm_facts *facts, struct finding *finding
 	const char *governors = fact_text(facts, "governor");
 
 	if (!fact_set(facts, "governor")) {
-		found(finding, SEVERITY_OK, "none: Linux does not set the frequency");
+		found(finding, SEVERITY_OK, "Linux does not set the CPUs' frequency");
 	} else if (governors_steady(governors)) {
 		found(finding, SEVERITY_OK, "%s", governors);
 	} else {
@@ -53,15 +52,15 @@ static void check_turbo(const struct sm_facts *facts, struct finding *finding)
 		found(finding, SEVERITY_OK, "off");
 	} else if (fact_is(facts, "turbo", "on")) {
 		found(finding, SEVERITY_NOTE,
-		      "on: the frequency falls as more cores work, which bends a sweep of threads");
+		      "it is on, so the frequency falls as more cores work, and more threads seem to scale worse");
 		finding->fix = "switch it off while measuring";
 		if (!strncmp(fact_text(facts, "cpufreq"), "intel_", 6))
 			fix_command(finding, "echo 1 >" SYSFS_CPU "/intel_pstate/no_turbo");
 		else
 			fix_command(finding, "echo 0 >" SYSFS_CPU "/cpufreq/boost");
 	} else {
-		found(finding, SEVERITY_NOTE, "unknown: Linux has no control of it here");
-		finding->fix = "if the CPU has it, switch it off in the firmware or on the host";
+		found(finding, SEVERITY_NOTE, "Linux cannot tell whether the frequency is boosted");
+		finding->fix = "if it is, switch that off in the firmware or on the host";
 	}
 }
 
@@ -71,8 +70,7 @@ static void check_smt(const struct sm_facts *facts, struct finding *finding)
 		found(finding, SEVERITY_NOTE,
 		      "%s threads per core: siblings share a cache, and slow each other",
 		      fact_text(facts, "smt"));
-		finding->fix =
-			"runs take one CPU of each core first; keep the siblings idle, or switch them off";
+		finding->fix = "keep the siblings idle, or switch them off";
 		fix_command(finding, "echo off >" SYSFS_CPU "/smt/control");
 	} else {
 		found(finding, SEVERITY_OK, "one thread per core");
@@ -85,7 +83,7 @@ static void check_mixed_cores(const struct sm_facts *facts, struct finding *find
 		found(finding, SEVERITY_NOTE,
 		      "%s kinds of core: a run that mixes them describes neither",
 		      fact_text(facts, "cpu_kinds"));
-		finding->fix = "runs take the fastest kind first; keep --cpus to one kind";
+		finding->fix = "keep --cpus to one kind; the fastest is taken first";
 		fix_command(finding, "lscpu --extended=CPU,CORE,MAXMHZ");
 	} else if (fact_is(facts, "cpu_kinds", "1")) {
 		found(finding, SEVERITY_OK, "all cores are of one kind");
@@ -107,16 +105,16 @@ static void check_clock(const struct sm_facts *facts, struct finding *finding)
 	double step_ns = fact_number(facts, "clock_step_ns");
 
 	if (isnan(step_ns)) {
-		found(finding, SEVERITY_WARNING, "the counter does not tick: nothing can be timed");
-		finding->fix = "use a machine, or a hypervisor, whose counter works";
+		found(finding, SEVERITY_WARNING,
+		      "the CPU's clock does not tick, so nothing can be timed");
+		finding->fix = "use a machine, or a hypervisor, whose clock works";
 	} else if (step_ns > FINE_STEP_NS) {
 		found(finding, step_ns > USELESS_STEP_NS ? SEVERITY_WARNING : SEVERITY_NOTE,
-		      "steps of %s, too coarse to time one short wait",
+		      "it moves in steps of %s, too coarse to time one short wait",
 		      duration_of(facts, "clock_step_ns").s);
-		finding->fix =
-			"rely on the throughput, the mean and the tail, not on the low percentiles";
+		finding->fix = "rely on throughput, means and long waits";
 	} else {
-		found(finding, SEVERITY_OK, "steps of %s; a reading costs %s",
+		found(finding, SEVERITY_OK, "it moves in steps of %s, and reading it takes %s",
 		      duration_of(facts, "clock_step_ns").s, duration_of(facts, "clock_cost_ns").s);
 	}
 }
@@ -133,16 +131,16 @@ static void check_clock_sync(const struct sm_facts *facts, struct finding *findi
 	const char *source = fact_text(facts, "clocksource");
 
 	if (fact_number(facts, "skew_min_ns") > 0) {
-		found(finding, SEVERITY_WARNING, "the CPUs' counters differ by at least %s",
+		found(finding, SEVERITY_WARNING, "the CPUs' clocks differ by at least %s",
 		      duration_of(facts, "skew_min_ns").s);
 		finding->fix = "keep --cpus within one package, and look for newer firmware";
 	} else if (is_fallback(source)) {
-		found(finding, SEVERITY_WARNING, "Linux keeps time by %s, not by the CPU's counter",
+		found(finding, SEVERITY_WARNING, "Linux keeps time by %s, not by the CPU's clock",
 		      source);
-		finding->fix = "see why it distrusts the counter; keep --cpus within one package";
+		finding->fix = "see why, and keep --cpus within one package";
 		fix_command(finding, "dmesg | grep -i -e tsc -e clocksource");
 	} else if (fact_number(facts, "skew_pairs") > 0) {
-		found(finding, SEVERITY_OK, "the counters of %.0f CPUs agree within %s",
+		found(finding, SEVERITY_OK, "the clocks of %.0f CPUs agree within %s",
 		      fact_number(facts, "skew_pairs") + 1, duration_of(facts, "skew_max_ns").s);
 	} else if (fact_number(facts, "cpus") == 1) {
 		found(finding, SEVERITY_OK, "there is only one CPU");
@@ -155,8 +153,9 @@ static void check_clock_sync(const struct sm_facts *facts, struct finding *findi
 static void check_isolcpus(const struct sm_facts *facts, struct finding *finding)
 {
 	if (!fact_set(facts, "isolcpus")) {
-		found(finding, SEVERITY_NOTE, "none: other tasks can run on the measured CPUs");
-		finding->fix = "for the cleanest tails, boot with isolcpus=LIST";
+		found(finding, SEVERITY_NOTE,
+		      "no CPU is isolated, so other tasks can run on the measured ones");
+		finding->fix = "to study the longest waits, boot with isolcpus=LIST";
 		return;
 	}
 	found(finding, SEVERITY_NOTE, "%s: the quietest CPUs, but used only if asked for",
@@ -168,10 +167,12 @@ static void check_isolcpus(const struct sm_facts *facts, struct finding *finding
 static void check_nohz_full(const struct sm_facts *facts, struct finding *finding)
 {
 	if (!fact_set(facts, "nohz_full")) {
-		found(finding, SEVERITY_NOTE, "none: the tick interrupts every measured CPU");
-		finding->fix = "use --context noirq, or boot with nohz_full=LIST";
+		found(finding, SEVERITY_NOTE,
+		      "the scheduler's timer interrupts every measured CPU");
+		finding->fix = "boot with nohz_full=LIST; the module also has --context noirq";
 	} else {
-		found(finding, SEVERITY_OK, "%s: no tick while a CPU has one task",
+		found(finding, SEVERITY_OK,
+		      "on CPUs %s the scheduler's timer stops while one task runs",
 		      fact_text(facts, "nohz_full"));
 	}
 }
@@ -182,8 +183,7 @@ static void check_cpu_quota(const struct sm_facts *facts, struct finding *findin
 		found(finding, SEVERITY_WARNING,
 		      "the cgroup allows the time of %s of %s CPUs, and throttles a native run on more",
 		      fact_text(facts, "cpu_quota"), fact_text(facts, "cpus"));
-		finding->fix =
-			"lift it (a container's CPU limit, or systemd's CPUQuota=), or use fewer threads";
+		finding->fix = "lift the container's or service's limit, or use fewer threads";
 	} else {
 		found(finding, SEVERITY_OK, "none that could throttle a run");
 	}
@@ -193,11 +193,11 @@ static void check_return_thunk(const struct sm_facts *facts, struct finding *fin
 {
 	if (fact_set(facts, "return_thunk")) {
 		found(finding, SEVERITY_NOTE,
-		      "%s: a return costs more in the module than in PostgreSQL",
+		      "a security mitigation makes a function's return cost more in the module than in PostgreSQL: %s",
 		      fact_text(facts, "return_thunk"));
 		finding->fix = "where a lock makes calls, check the result with --backend native";
 	} else {
-		found(finding, SEVERITY_OK, "the kernel's returns go through no thunk");
+		found(finding, SEVERITY_OK, "no mitigation slows the kernel's function returns");
 	}
 }
 
@@ -234,24 +234,24 @@ static void check_load(const struct sm_facts *facts, struct finding *finding)
 		      fact_text(facts, "cpus"));
 		finding->fix = "use a quieter host, or dedicated CPUs";
 	} else {
-		found(finding, SEVERITY_OK, "idle: %.2f of %s CPUs busy", busy,
+		found(finding, SEVERITY_OK, "the machine is idle: %.2f of %s CPUs are busy", busy,
 		      fact_text(facts, "cpus"));
 	}
 }
 
 const struct check noise_checks[] = {
-	{ "hypervisor", check_hypervisor, NULL },
-	{ "governor", check_governor, "governor" },
-	{ "turbo", check_turbo, NULL },
-	{ "smt", check_smt, "smt" },
-	{ "mixed_cores", check_mixed_cores, NULL },
-	{ "clock", check_clock, "clock_hz" },
-	{ "clock_sync", check_clock_sync, NULL },
-	{ "isolcpus", check_isolcpus, "isolcpus" },
-	{ "nohz_full", check_nohz_full, "nohz_full" },
-	{ "cpu_quota", check_cpu_quota, "cpu_quota" },
-	{ "returns", check_return_thunk, "return_thunk" },
-	{ "lockdep", check_lockdep, "lockdep" },
-	{ "load", check_load, NULL },
+	{ "hypervisor", check_hypervisor, NULL, false },
+	{ "governor", check_governor, "governor", false },
+	{ "turbo", check_turbo, NULL, false },
+	{ "smt", check_smt, "smt", false },
+	{ "mixed_cores", check_mixed_cores, NULL, false },
+	{ "clock", check_clock, "clock_hz", false },
+	{ "clock_sync", check_clock_sync, NULL, false },
+	{ "isolcpus", check_isolcpus, "isolcpus", false },
+	{ "nohz_full", check_nohz_full, "nohz_full", false },
+	{ "cpu_quota", check_cpu_quota, "cpu_quota", false },
+	{ "returns", check_return_thunk, "return_thunk", true },
+	{ "lockdep", check_lockdep, "lockdep", false },
+	{ "load", check_load, NULL, false },
 	{ 0 },
 };

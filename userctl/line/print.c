@@ -17,11 +17,11 @@ static const char *const op_words[SM_NR_OPS] = {
 };
 
 static const char *const state_words[SM_NR_STATES] = {
-	[SM_STATE_OWN] = "this CPU wrote the cache line last",
-	[SM_STATE_MODIFIED] = "the other CPU wrote the line last",
-	[SM_STATE_EXCLUSIVE] = "only the other CPU has read the line",
-	[SM_STATE_SHARED] = "both CPUs have read the line",
-	[SM_STATE_MEMORY] = "no cache has the line",
+	[SM_STATE_OWN] = "this CPU wrote it last",
+	[SM_STATE_MODIFIED] = "the other CPU wrote it last",
+	[SM_STATE_EXCLUSIVE] = "only the other CPU has read it",
+	[SM_STATE_SHARED] = "both CPUs have read it",
+	[SM_STATE_MEMORY] = "no cache has it",
 };
 
 struct sm_word line_table_label(const struct line_costs *costs, const struct line_table *table)
@@ -46,7 +46,7 @@ static void add_cell(const struct line_cell *cell, struct table *out)
 	if (cell->rounds)
 		table_cell(out, "%.*f %5s", (ns < 99.95) + (ns < 9.995), ns, margin.s);
 	else
-		table_cell(out, "none %5s", "");
+		table_cell(out, "- %5s", "");
 }
 
 /* A row for each op and a column for each state that was asked for. */
@@ -97,9 +97,9 @@ static void name_empty_cells(const struct line_mode *mode, const char *why, stru
 				whole = false;
 		}
 		if (*ops.text)
-			sm_text_printf(names, "%s%s%sunder \"%s\"", names->len ? ", or " : "",
-				       whole ? "" : ops.text, whole ? "" : " ",
-				       line_state_name(state));
+			sm_text_printf(names, "%s%s%s%s", names->len ? "; " : "",
+				       line_state_name(state), whole ? "" : " ",
+				       whole ? "" : ops.text);
 	}
 }
 
@@ -118,7 +118,7 @@ static void print_reasons(const struct line_mode *mode, enum format format)
 		if (!why)
 			continue;
 		name_empty_cells(mode, why, &names);
-		paragraph(format, stdout, "There is no time %s (%s).", sm_text_str(&names), why);
+		paragraph(format, stdout, "Not measured (%s): %s.", why, sm_text_str(&names));
 		sm_text_free(&names);
 	}
 }
@@ -132,7 +132,8 @@ static void print_mode(const struct line_costs *costs, const struct line_table *
 	sm_fail(&title, "Nanoseconds for one access by CPU %d", table->from);
 	if (table->to >= 0)
 		sm_fail_more(&title, ", with CPU %d as the other", table->to);
-	sm_fail_more(&title, " (%s)", line_table_label(costs, table).s);
+	if (table->to >= 0 || *table->atomics)
+		sm_fail_more(&title, " (%s)", line_table_label(costs, table).s);
 	if (!isnan(mode->transfer_ns))
 		sm_fail_more(&title, ", while the two were %s apart", show_ns(mode->transfer_ns).s);
 	print_gap(format, stdout);
@@ -155,7 +156,8 @@ static void print_answer(const struct line_mode *mode, enum format format)
 					     show_ns(mode->cells[op][state].ns.value).s,
 					     state_words[state]);
 		if (said) {
-			paragraph(format, stdout, "%s takes %s.", op_words[op], times.text);
+			paragraph(format, stdout, "%s on a cache line takes %s.", op_words[op],
+				  times.text);
 			return;
 		}
 	}
@@ -194,7 +196,7 @@ static void print_legend(const struct line_costs *costs, enum format format)
 		sm_fail_more(&states, "%s \"%s\" if %s", state ? ";" : "", line_state_name(state),
 			     state_words[state]);
 	print_gap(format, stdout);
-	paragraph(format, stdout, "A line is%s.", states.text);
+	paragraph(format, stdout, "A cache line is%s.", states.text);
 	paragraph(
 		format, stdout,
 		"\"store\" includes a full barrier, \"cas-fail\" is a CAS that fails, and \"load-cas\" tests before its CAS. +- gives the 95%% interval, where there were enough rounds for one.%s",

@@ -63,6 +63,8 @@ int histogram_save(const struct record *record, const char *path)
 	if (res->buckets.count && res->handoff.count == SM_UNKNOWN) {
 		outline(&chart, res, SM_WAITS_ALL, "");
 	} else if (res->buckets.count) {
+		chart.x_label =
+			"ns, with a reading of the clock (handoff: the lock changed owner; kept: it did not)";
 		outline(&chart, res, SM_WAITS_KEPT, "kept");
 		outline(&chart, res, SM_WAITS_HANDOFF, "handoff");
 	}

@@ -41,33 +41,51 @@ static void add_rows(struct table *table, const struct slow_wait *wait)
 	}
 }
 
+static void print_answer(const struct slow_wait *wait, enum format format)
+{
+	const struct cause *cause = wait->causes;
+	struct sm_error why = { "The trace shows no interruption during it" };
+
+	if (wait->nr_causes)
+		sm_fail(&why, "Its longest interruption, \"%s\", took %s from %s", cause->name.s,
+			sm_duration(1000 * cause->ns).s,
+			cause->thread == wait->thread ?
+				"the waiter itself" :
+				"another thread, which may have held the lock");
+	paragraph(format, stdout, "The longest traced wait took %s, on CPU %u. %s.",
+		  sm_duration(1000 * wait->wait_ns).s, wait->cpu, why.text);
+	print_gap(format, stdout);
+}
+
 static void print_table(const struct slowest *slowest, u64 threshold_ns, enum format format)
 {
 	struct table table = { 0 };
 	size_t i;
 
-	putchar('\n');
 	if (threshold_ns == SM_UNKNOWN) {
-		paragraph(format, stdout, "No waits were traced, since trace_ns is off.");
+		paragraph(format, stdout, "No waits were traced, since --trace-ns is off.");
 		return;
 	}
 	if (!slowest->count) {
-		paragraph(format, stdout, "No sampled wait took longer than %s (--trace-ns).",
-			  sm_duration(1000 * threshold_ns).s);
+		paragraph(
+			format, stdout,
+			"None of the waits that were timed took longer than %s. A lower --trace-ns shows shorter ones.",
+			sm_duration(1000 * threshold_ns).s);
 		return;
 	}
+	print_answer(slowest->waits, format);
 	paragraph(format, stdout,
-		  "The slowest %zu of %llu traced waits longer than %s:", slowest->count,
-		  slowest->nr_slow, sm_duration(1000 * threshold_ns).s);
-	heading_cells(&table, (const char *const[]){ "wait", "cpu", "ended at", "interrupted by",
-						     "on", "for", NULL });
+		  "The slowest %zu of the %llu traced waits that took longer than %s:",
+		  slowest->count, slowest->nr_slow, sm_duration(1000 * threshold_ns).s);
+	heading_cells(&table, (const char *const[]){ "wait", "CPU", "ended at", "interruption",
+						     "of", "for", NULL });
 	table_end_row(&table);
 	for (i = 0; i < slowest->count; i++)
 		add_rows(&table, &slowest->waits[i]);
 	table_print(&table, format, 1, stdout);
 	paragraph(
 		format, stdout,
-		"Another thread that was interrupted may have held the lock. Time left unexplained is contention, or was taken by a hypervisor or firmware.");
+		"\"ended at\" is in seconds, as trace-cmd report gives it. \"of\" is the waiter, or another thread of the run, which may have held the lock. Time that is not accounted for was contention, or was taken by a hypervisor or firmware.");
 }
 
 /* A row for each cause of each wait, and one for a wait that has none. */
@@ -147,6 +165,8 @@ void slowest_print(const struct slowest *slowest, const struct record *record, c
 		print_json(slowest, record, path);
 	else if (format == FORMAT_CSV)
 		print_csv(slowest);
-	else if (format != FORMAT_RECORD)
-		print_table(slowest, record_number(record, SM_CONFIG, "trace_ns"), format);
+	if (format != FORMAT_TABLE && format != FORMAT_MARKDOWN)
+		return;
+	print_table(slowest, record_number(record, SM_CONFIG, "trace_ns"), format);
+	print_gap(format, stdout);
 }

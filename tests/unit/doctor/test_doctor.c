@@ -133,7 +133,7 @@ static const struct {
 	{ "cpu_quota", SEVERITY_OK, "none", { { "/proc/self/cgroup", "0::/\n" } } },
 	{ "cpu_quota", SEVERITY_WARNING, "1.5 of 8 CPUs",
 	  { { "/proc/self/cgroup", "0::/\n" }, { "/sys/fs/cgroup/cpu.max", "150000 100000\n" } } },
-	{ "returns", SEVERITY_OK, "no thunk", { { CPU "/vulnerabilities/retbleed", "Not affected\n" } } },
+	{ "returns", SEVERITY_OK, "no mitigation", { { CPU "/vulnerabilities/retbleed", "Not affected\n" } } },
 	{ "returns", SEVERITY_NOTE, "Safe RET (spec_rstack_overflow)",
 	  { { CPU "/vulnerabilities/spec_rstack_overflow", "Mitigation: Safe RET\n" } } },
 	{ "lockdep", SEVERITY_WARNING, "CONFIG_LOCKDEP", { { "/proc/lockdep", "" } } },
@@ -224,12 +224,33 @@ static void load_is_the_change_in_proc_stat(void **state)
 	fake_sysfs_end();
 }
 
+static void no_fix_is_offered_for_a_module_that_cannot_be_loaded(void **state)
+{
+	static const char *const loading[] = { "allowed", "unsupported", "disabled" };
+	struct finding *findings, *finding;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(loading); i++) {
+		struct sm_facts facts = { 0 };
+
+		sm_facts_add(&facts, "module", "none");
+		sm_facts_add(&facts, "modules", "%s", loading[i]);
+		findings = findings_make(&facts);
+		for (finding = findings; strcmp(finding->check, "headers") != 0; finding++)
+			assert_false(finding->futile);
+		assert_int_equal(finding->futile, i > 0);
+		findings_free(findings);
+		sm_facts_free(&facts);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_setting_has_its_finding),
 		cmocka_unit_test(a_record_is_judged_only_by_the_facts_that_it_has),
 		cmocka_unit_test(each_measurement_has_its_finding),
+		cmocka_unit_test(no_fix_is_offered_for_a_module_that_cannot_be_loaded),
 		cmocka_unit_test(load_is_the_change_in_proc_stat),
 	};
 

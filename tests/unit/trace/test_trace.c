@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading trace-cmd's report, and the arithmetic of what overlapped a wait. */
 #include <setjmp.h>
+#include <unistd.h>
 
 #include "userctl/base/memory.h"
 #include "userctl/trace/trace.h"
@@ -97,6 +98,31 @@ static void only_the_overlap_counts_and_only_once(void **state)
 	slowest_free(&slowest);
 }
 
+/* What the table for people opens with, on one line. */
+static struct sm_error opening(const struct slowest *slowest)
+{
+	struct record record = { 0 };
+	struct sm_error text = { "" };
+	int saved = dup(STDOUT_FILENO);
+	FILE *file = tmpfile();
+	char *newline;
+
+	assert_true(file && saved >= 0);
+	record_set(&record, SM_CONFIG, "trace_ns", "1000");
+	fflush(stdout);
+	dup2(fileno(file), STDOUT_FILENO);
+	slowest_print(slowest, &record, "trace.dat", FORMAT_TABLE);
+	fflush(stdout);
+	dup2(saved, STDOUT_FILENO);
+	close(saved);
+	assert_true(pread(fileno(file), text.text, 3 * (size_t)SM_COLUMNS, 0) > 0);
+	fclose(file);
+	record_free(&record);
+	while ((newline = strchr(text.text, '\n')))
+		*newline = ' ';
+	return text;
+}
+
 static void preemption_is_told_from_sleep(void **state)
 {
 	static const char *const lines[] = {
@@ -115,6 +141,8 @@ static void preemption_is_told_from_sleep(void **state)
 
 	analyse(&slowest, 10, lines);
 	assert_causes(&slowest.waits[0], "preempted by my task@1=2000, asleep@0=1500");
+	assert_non_null(strstr(opening(&slowest).text, "3.00 us"));
+	assert_non_null(strstr(opening(&slowest).text, "my task\", took 2.00 us from another"));
 	slowest_free(&slowest);
 }
 
