@@ -18,7 +18,7 @@ enum change_kind {
  */
 struct change {
 	char *name;
-	char *file; /* as in src/backend/storage/lmgr/lwlock.c; "" if -flto has hidden it */
+	char *file; /* as in src/backend/storage/lmgr/lwlock.c */
 	enum change_kind kind;
 	bool is_data; /* a variable's initial value or size, or a constant table */
 };
@@ -34,12 +34,15 @@ struct difference {
 
 /*
  * Compare @side's server with @first's.  Both have reached SIDE_SERVER.  @more
- * names further objects, or folders of them, inside each side's folder; it ends
+ * names further folders of objects inside each side's folder; it ends
  * with NULL, or is NULL.  A function that uses changed data counts as changed.
  * Says what is wrong, and returns an exit code.  Free it either way.
  */
 int difference_find(const struct side *first, const struct side *side, const char *const *more,
 		    struct difference *difference);
+/* The same for the objects in @folders alone, which ends with NULL. */
+int difference_in(const struct side *first, const struct side *side, const char *const *folders,
+		  struct difference *difference);
 void difference_free(struct difference *difference);
 
 #endif

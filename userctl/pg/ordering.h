@@ -5,13 +5,13 @@
 
 #include <jansson.h>
 
-#include "userctl/output/format.h"
 #include "userctl/pg/side.h"
 
 #define ORDERING_ARCHS 3
 
 enum arch_status {
 	ARCH_NOT_NEEDED, /* no lock code's source differs, so nothing was compiled */
+	ARCH_NOT_ASKED,
 	ARCH_NO_COMPILER,
 	ARCH_NOT_EXAMINED, /* the first side cannot be compiled for it either */
 	ARCH_BROKEN, /* the first side compiles for it, and this one does not */
@@ -34,6 +34,7 @@ struct ordering_change {
 	char *before; /* the instructions that it lost, or "" */
 	char *after; /* and those that it gained */
 	char *moved; /* if a fence has moved: the two accesses that it kept in order; or NULL */
+	char *fence; /* and that fence */
 	bool weaker;
 };
 
@@ -51,23 +52,26 @@ struct ordering {
 /*
  * Compare @side with @first.  Both have reached SIDE_HEADERS.  It takes no time
  * unless the source or the flags of lock code differ, or @native_differs: see
- * difference.lock_code.  Says what is wrong, and returns an exit code; a side
+ * difference.lock_code.  $SPINMOD_ORDERING may name the architectures to examine.
+ * Says what is wrong, and returns an exit code; a side
  * that does not compile elsewhere is a result.  Free it either way.
  */
 int ordering_find(const struct side *first, const struct side *side, bool native_differs,
 		  struct ordering *ordering);
 void ordering_free(struct ordering *ordering);
+/* Whether the same befell two functions. */
+bool ordering_alike(const struct ordering_change *a, const struct ordering_change *b);
 
 /* Append the names of the architectures with @status: "arm64 and riscv64".  Returns how many. */
 size_t ordering_name_archs(const struct ordering *ordering, enum arch_status status,
 			   struct sm_text *names);
 
 /*
- * Paragraphs on standard output: what became weaker or does not compile, what
- * else changed, and what was not examined.  Without @details, ten lines or so.
- * Returns false if there was nothing to say.
+ * Append paragraphs, each one line: what became weaker or does not compile, what
+ * else changed, and what was not examined.  Without @details it is a few lines.
+ * It appends nothing if no lock code's source differs.
  */
-bool ordering_print(const struct ordering *ordering, enum format format, bool details);
+void ordering_describe(const struct ordering *ordering, bool details, struct sm_text *text);
 /* Append to the arrays "ordering" and "architectures" of @check, which it makes if need be. */
 void ordering_json(const struct ordering *ordering, json_t *check);
 
