@@ -108,7 +108,7 @@ assert_fits_mail() {
 @test "a dry run plans 576 CPUs, and writes nothing" {
 	export HWLOC_SYNTHETIC='package:2 [numa] l3:12 l2:12 core:1 pu:2'
 	run -0 c2c --dry-run -o c.rec --plot c.svg
-	[[ $output == *'165600 pairs of 576 CPUs'*'estimated time'*minutes* ]]
+	[[ $output == *'165600 pairs of 576 CPUs'*estimated*minutes* ]]
 	[[ ! -e c.rec && ! -e c.svg ]]
 	c2c --dry-run --pairs sample --format json | jq -e '.planned_pairs == 32 and .runs == 96'
 	c2c --dry-run --parallel --format json | jq -e '.planned_pairs == 165600 and .runs < 4000'

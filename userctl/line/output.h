@@ -18,6 +18,8 @@ void line_advice(const struct line_mode *mode, struct sm_facts *sentences);
 
 /* "shared L3", with the kinds of core and the atomics where there is a choice. */
 struct sm_word line_table_label(const struct line_costs *costs, const struct line_table *table);
+/* What an access costs the farthest pair, in a sentence for each distance.  Free it. */
+char *line_answer(const struct line_costs *costs);
 /* As FORMAT_TABLE or FORMAT_MARKDOWN.  Needs @costs->count > 0. */
 void line_print(const struct line_costs *costs, enum format format);
 /* False, with nothing to free, if there is nothing to draw. */

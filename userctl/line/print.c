@@ -7,13 +7,13 @@
 #include "userctl/output/words.h"
 
 static const char *const op_words[SM_NR_OPS] = {
-	[SM_OP_CAS] = "A compare-and-swap (CAS)",
-	[SM_OP_XCHG] = "An atomic exchange",
-	[SM_OP_STORE] = "A store with its barrier",
-	[SM_OP_LOAD] = "A load",
-	[SM_OP_ADD] = "An atomic add",
-	[SM_OP_CAS_FAIL] = "A failed compare-and-swap (CAS)",
-	[SM_OP_LOAD_CAS] = "A test with its compare-and-swap (CAS)",
+	[SM_OP_CAS] = "a compare-and-swap (CAS)",
+	[SM_OP_XCHG] = "an atomic exchange",
+	[SM_OP_STORE] = "a store with its barrier",
+	[SM_OP_LOAD] = "a load",
+	[SM_OP_ADD] = "an atomic add",
+	[SM_OP_CAS_FAIL] = "a failed compare-and-swap (CAS)",
+	[SM_OP_LOAD_CAS] = "a test with its compare-and-swap (CAS)",
 };
 
 static const char *const state_words[SM_NR_STATES] = {
@@ -144,44 +144,68 @@ static void print_mode(const struct line_costs *costs, const struct line_table *
 }
 
 /* The first op that was timed, which is CAS if that was, in its first two states. */
-static void print_answer(const struct line_mode *mode, enum format format)
+static void answer_at(const struct line_mode *mode, struct sm_text *text)
 {
-	struct sm_error times = { "" };
 	int op, state, said = 0;
 
-	for (op = 0; op < SM_NR_OPS; op++) {
-		for (state = 0; state < SM_NR_STATES && said < 2; state++)
-			if (mode->cells[op][state].rounds)
-				sm_fail_more(&times, "%s%s if %s", said++ ? ", and " : "",
-					     show_ns(mode->cells[op][state].ns.value).s,
-					     state_words[state]);
-		if (said) {
-			paragraph(format, stdout, "%s on a cache line takes %s.", op_words[op],
-				  times.text);
-			return;
+	for (op = 0; op < SM_NR_OPS && !said; op++) {
+		for (state = 0; state < SM_NR_STATES && said < 2; state++) {
+			if (!mode->cells[op][state].rounds)
+				continue;
+			if (!said++)
+				sm_text_printf(text, "%s on a cache line takes", op_words[op]);
+			sm_text_printf(text, "%s %s if %s", said > 1 ? ", and" : "",
+				       show_ns(mode->cells[op][state].ns.value).s,
+				       state_words[state]);
 		}
 	}
-	paragraph(format, stdout, "No access could be timed. The reasons are under the table.");
+	sm_text_puts(text, said ? "." : "no access could be timed.");
+}
+
+char *line_answer(const struct line_costs *costs)
+{
+	const struct line_table *table = line_farthest(costs);
+	const struct line_mode *mode;
+	struct sm_text text = { 0 };
+
+	for (mode = table->modes; mode < table->modes + table->nr_modes; mode++) {
+		if (table->to < 0)
+			sm_text_printf(&text, "On CPU %d, ", table->from);
+		else if (isnan(mode->transfer_ns))
+			sm_text_printf(&text, "%sWith two CPUs (%s), ", text.len ? " " : "",
+				       line_table_label(costs, table).s);
+		else if (mode == table->modes)
+			sm_text_printf(&text, "With two CPUs %s apart (%s), ",
+				       show_ns(mode->transfer_ns).s,
+				       line_table_label(costs, table).s);
+		else
+			sm_text_printf(&text, " While they are %s apart, ",
+				       show_ns(mode->transfer_ns).s);
+		answer_at(mode, &text);
+	}
+	return finish_text(&text);
 }
 
 static void print_meaning(const struct line_costs *costs, enum format format)
 {
 	const struct line_table *table = line_farthest(costs);
 	struct sm_facts sentences = { 0 };
+	char *answer;
 	u32 i;
 
 	if (record_emulated(&costs->runs.first)) {
 		paragraph(format, stdout, "The CPU is emulated, so these times mean nothing.");
 		return;
 	}
-	if (table->to >= 0 && (costs->count > 1 || table->nr_modes > 1))
-		paragraph(format, stdout, "With CPUs %d and %d (%s), %s apart:", table->from,
-			  table->to, line_table_label(costs, table).s,
-			  show_ns(table->modes->transfer_ns).s);
-	print_answer(table->modes, format);
+	answer = line_answer(costs);
+	paragraph(format, stdout, "%s", answer);
+	free(answer);
 	line_advice(table->modes, &sentences);
 	for (i = 0; i < sentences.count; i++) {
 		print_gap(format, stdout);
+		if (!i && table->nr_modes > 1)
+			paragraph(format, stdout, "For a lock, while the CPUs are %s apart:",
+				  show_ns(table->modes->transfer_ns).s);
 		paragraph(format, stdout, "%s", sm_text_str(&sentences.items[i].value));
 	}
 	sm_facts_free(&sentences);
