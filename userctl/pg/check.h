@@ -35,6 +35,7 @@ struct check_step {
 	unsigned int line;
 	const char *action;
 	const char *state; /* of the lock, after the step */
+	bool changes; /* that state */
 };
 
 /* Starts zeroed.  The search ends at its first failure. */
@@ -69,7 +70,10 @@ static inline bool check_failed(const struct check *check)
 /* "ok", "violation", "stuck" or "unchecked". */
 const char *check_status_name(enum check_status status);
 
-/* Append what was found, the answer first.  A long schedule loses its start unless @details. */
+/*
+ * Append what was found, the answer first: a line for each paragraph, and indented
+ * lines for the steps.  A long schedule loses its start unless @details.
+ */
 void check_describe(const struct check *check, bool details, struct sm_text *out);
 /*
  * The worst status of @checks, the fewest schedules that one of them tried,
