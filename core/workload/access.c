@@ -127,6 +127,16 @@ static u64 excess_ps(const struct sm_run *run, const struct sm_excess *excess)
 	       run->cfg.lines;
 }
 
+/* Say so in a warning, if the accesses added nothing to their loop's time. */
+static bool was_timed(u64 cost_ps, struct sm_result *res)
+{
+	if (!cost_ps)
+		sm_warning(
+			res, "quick",
+			"the access is too quick to time: its loop took no longer with it than without");
+	return cost_ps;
+}
+
 /* Say so in a warning, if the evidence is against the state. */
 static bool state_was_made(const struct sm_run *run, struct sm_result *res)
 {
@@ -192,12 +202,12 @@ static bool collect(struct sm_run *run, struct sm_result *res)
 	access->to_miss_ps = excess_ps(run, &a->to_miss);
 	access->flushed_ps =
 		state == SM_STATE_MEMORY ? access->from_miss_ps : excess_ps(run, &a->flushed);
-	if (!cost_ps || !sm_known(cost_ps) || !sm_known(access->from_miss_ps) ||
+	if (!sm_known(cost_ps) || !sm_known(access->from_miss_ps) ||
 	    (sm_state_needs_two(state) && !sm_known(access->to_miss_ps)))
 		return false;
 
-	/* The evidence is timings, and an emulator's mean nothing. */
-	if (run->machine->emulated || state_was_made(run, res))
+	/* The evidence of the state is timings, and an emulator's mean nothing. */
+	if (was_timed(cost_ps, res) && (run->machine->emulated || state_was_made(run, res)))
 		access->cost_ps = cost_ps;
 	else
 		memset(run->threads[0]->hist, 0, sizeof(run->threads[0]->hist));

@@ -10,15 +10,13 @@ assert_works() {
 
 	run -0 --separate-stderr vm "${@:2}" -- "insmod spinmod.ko impl=cas threads=2 duration_ms=200 &&
 		tail -n 1 $DEBUGFS/result && $line --state modified &&
-		{ $line --op load || [ \$? = 1 ]; } && rmmod spinmod"
+		$line --op load && rmmod spinmod"
 	[[ ${lines[0]} == 'end status=ok '* ]]
 	jq -e --argjson atomics "$1" '.machine.backend == "kernel" and .warnings.failed == null and
 		(.costs | length == 7 * ($atomics | length) and (map(.atomics) | unique) == $atomics and
 			any(.ns > 0))' <<<"${lines[1]}"
-	# An emulated load can be too quick to time, which ends as no-overlap. Nothing else may fail.
-	jq -e '.costs | any(.ns > 0) and all(.ns > 0 or .reason)' <<<"${lines[2]}"
-	# shellcheck disable=SC2154 # bats sets it
-	[[ $(grep 'ended as' <<<"$stderr" | grep -cv 'as no-overlap') == 0 ]]
+	# An emulated load can be too quick to time, which leaves its cell empty.
+	jq -e '.warnings.failed == null and (.costs | any(.ns > 0) and all(.ns > 0 or .reason))' <<<"${lines[2]}"
 }
 
 @test "arm64" {

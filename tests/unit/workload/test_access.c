@@ -191,6 +191,26 @@ static void a_state_that_was_not_checked_is_no_result(void **state)
 	sm_run_destroy(run);
 }
 
+static void an_access_too_quick_to_time_gives_no_figure_and_no_failure(void **state)
+{
+	struct sm_run *run = create("workload=access op=load state=own threads=1", &machine);
+	struct sm_access_run *a = run->state;
+	struct sm_result res;
+
+	fill(&a->cost, 0);
+	fill(&a->from_miss, 0);
+	run->threads[0]->total[SM_ACCOUNT_CLEAN].ops = 1000;
+	run->progress.ticks[SM_ACCOUNT_CLEAN] = SM_NS_PER_MS;
+	run->progress.phase = SM_PHASE_DONE;
+	assert_int_equal(sm_run_collect(run, &res), 0);
+	assert_int_equal(res.status, SM_STATUS_OK);
+	assert_true(warns(&res, "quick"));
+	assert_int_equal(res.access.cost_ps, SM_UNKNOWN);
+	assert_int_equal(res.summary.per_op_ps, SM_UNKNOWN);
+	sm_result_free(&res);
+	sm_run_destroy(run);
+}
+
 static void no_two_lines_share_a_page_or_a_set(void **state)
 {
 	struct sm_run *run = create("workload=access lines=64", &machine);
@@ -214,6 +234,7 @@ int main(void)
 		cmocka_unit_test(a_counter_of_25_mhz_gives_the_true_cost),
 		cmocka_unit_test(a_state_that_was_not_made_gives_no_figure),
 		cmocka_unit_test(a_state_that_was_not_checked_is_no_result),
+		cmocka_unit_test(an_access_too_quick_to_time_gives_no_figure_and_no_failure),
 		cmocka_unit_test(no_two_lines_share_a_page_or_a_set),
 	};
 
