@@ -129,11 +129,19 @@ int sm_host_counter_open(const struct sm_counter *counter, struct sm_host_counte
 	};
 	int fd = open_event(&attr);
 
+	/* And one that can exclude nothing, as on some RISC-V cores, refuses an event with it. */
+	if (fd < 0 && errno == EINVAL) {
+		attr.exclude_guest = 0;
+		fd = open_event(&attr);
+	}
 	/* The loops are all in user mode.  Software events are not, and would read 0. */
 	if (fd < 0 && errno == EACCES && counter->type != PERF_TYPE_SOFTWARE) {
 		attr.exclude_kernel = 1;
 		attr.exclude_hv = 1;
 		fd = open_event(&attr);
+		/* This PMU counts the kernel too or nothing, so what is lacking is the permission. */
+		if (fd < 0 && (errno == EINVAL || errno == EOPNOTSUPP))
+			return -EACCES;
 	}
 	if (fd < 0)
 		return -errno;
