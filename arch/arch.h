@@ -20,6 +20,7 @@
  *   sm_arch_cas(lock, width)  the same by compare-and-swap
  *   sm_arch_unlock(lock, width)  PostgreSQL's S_UNLOCK
  *   sm_arch_full_barrier()    complete every earlier load and store
+ *   sm_arch_await_loads()     start no later load until every earlier load and atomic has its value
  *   sm_arch_serialize()       start nothing later, not even a prefetch, until here
  *   sm_arch_flush(line)       start to put a line out of every cache
  *   sm_arch_flush_wait()      wait until that is done

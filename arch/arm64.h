@@ -121,6 +121,11 @@ static sm_inline void sm_arch_full_barrier(void)
 	asm volatile("dsb ish" ::: "memory");
 }
 
+static sm_inline void sm_arch_await_loads(void)
+{
+	asm volatile("dsb ishld" ::: "memory");
+}
+
 static sm_inline void sm_arch_serialize(void)
 {
 	asm volatile("isb" ::: "memory");

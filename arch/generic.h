@@ -33,6 +33,12 @@ static sm_inline void sm_arch_full_barrier(void)
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+/* An acquiring fence is no instruction at all on a CPU that only seems to keep loads in order. */
+static sm_inline void sm_arch_await_loads(void)
+{
+	sm_arch_full_barrier();
+}
+
 static sm_inline void sm_arch_serialize(void)
 {
 	sm_barrier();

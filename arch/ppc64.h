@@ -119,6 +119,11 @@ static sm_inline void sm_arch_full_barrier(void)
 	asm volatile("sync" ::: "memory");
 }
 
+static sm_inline void sm_arch_await_loads(void)
+{
+	asm volatile("isync" ::: "memory");
+}
+
 static sm_inline void sm_arch_serialize(void)
 {
 	asm volatile("isync" ::: "memory");

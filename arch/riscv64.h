@@ -53,6 +53,11 @@ static sm_inline void sm_arch_full_barrier(void)
 	asm volatile("fence rw, rw" ::: "memory");
 }
 
+static sm_inline void sm_arch_await_loads(void)
+{
+	asm volatile("fence r, r" ::: "memory");
+}
+
 /* RISC-V has no instruction that stops speculation. */
 static sm_inline void sm_arch_serialize(void)
 {

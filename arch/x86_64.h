@@ -84,6 +84,12 @@ static sm_inline void sm_arch_full_barrier(void)
 	asm volatile("lock; addl $0, -4(%%rsp)" ::: "memory", "cc");
 }
 
+/* Unlike a full barrier, it lets a release go on waiting in the store buffer. */
+static sm_inline void sm_arch_await_loads(void)
+{
+	asm volatile("lfence" ::: "memory");
+}
+
 /* Zen 4 runs on past a locked instruction, and has eight stores' lines on their way at once. */
 static sm_inline void sm_arch_serialize(void)
 {

@@ -61,8 +61,9 @@ static bool same_turn(const char *delay)
 /* Two threads take strict turns, so each spins for a hold, less the time that it thinks. */
 static bool known_fraction(u32 hold_ns, u32 think_ns)
 {
-	char *config = xasprintf("impl=ticket threads=2 hold_ns=%u think_ns=%u duration_ms=100",
-				 hold_ns, think_ns);
+	char *config = xasprintf(
+		"impl=ticket threads=2 hold_ns=%u think_ns=%u think_dist=fixed duration_ms=100",
+		hold_ns, think_ns);
 	double truth = (hold_ns - think_ns) / (2.0 * hold_ns), fractions[5];
 	char *what = xasprintf("spin_fraction where it is %.2f", truth);
 	struct record record;

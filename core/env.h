@@ -198,6 +198,17 @@ static inline u64 sm_random(u64 *state)
 	return z ^ z >> 31;
 }
 
+static inline void sm_shuffle(u16 *values, u32 count, u64 *random)
+{
+	for (; count > 1; count--) {
+		u32 other = (sm_random(random) >> 32) * count >> 32;
+		u16 value = values[count - 1];
+
+		values[count - 1] = values[other];
+		values[other] = value;
+	}
+}
+
 /* The host's monotonic clock.  Here rather than in host.h because arch/ may fall back on it. */
 u64 sm_host_ns(void);
 

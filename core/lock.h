@@ -58,6 +58,16 @@
 	SM_BARE_LOOPS(v, same, acquire, release, SM_DATA_SAME)                                     \
 	SM_BARE_LOOPS(v, other, acquire, release, SM_DATA_OTHER)                                   \
 	SM_LOOP(v##observed, sm_loop_observed, acquire, release)                                   \
+	static sm_inline bool SM_SYMBOL(v##operate)(struct sm_thread *t)                           \
+	{                                                                                          \
+		return sm_operate(t, acquire, release, SM_WORKING, false, 0);                         \
+	}                                                                                          \
+	static SM_PLACED bool SM_SYMBOL(v##operation)(struct sm_thread *t)                         \
+	{                                                                                          \
+		return SM_SYMBOL(v##operate)(t);                                                   \
+	}                                                                                          \
+	SM_LOOP(v##working, sm_loop_working, SM_SYMBOL(v##operate))                                \
+	SM_LOOP(v##working_calling, sm_loop_working, SM_SYMBOL(v##operation))                      \
 	SM_LOOP(v##general, sm_loop_general, roam, release)                                        \
 	/* Out of line, as LWLockAcquire() and LWLockRelease() are. */                             \
 	static sm_noinline bool SM_SYMBOL(v##lw_acquire)(void *lock, struct sm_thread *t)          \
@@ -73,6 +83,8 @@
 		.bare = SM_BY_DATA(v##bare_),                                                      \
 		.calling = SM_BY_DATA(v##calling_),                                                \
 		.observed = SM_SYMBOL(v##observed),                                                \
+		.working = SM_SYMBOL(v##working),                                                  \
+		.working_calling = SM_SYMBOL(v##working_calling),                                  \
 		.general = SM_SYMBOL(v##general),                                                  \
 		.lwlock = SM_SYMBOL(v##lwlock),                                                    \
 	};

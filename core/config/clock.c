@@ -127,7 +127,6 @@ static sm_noinline void return_at_once(void)
 
 enum probe {
 	PROBE_NOTHING,
-	PROBE_READ,
 	PROBE_ORDERED_READ,
 	PROBE_RETURN,
 };
@@ -144,8 +143,6 @@ static sm_inline u64 measure_cost(const struct sm_clock *clock, const enum probe
 		for (i = 0; i < reads; i++)
 			if (probe == PROBE_ORDERED_READ)
 				sm_ticks_ordered();
-			else if (probe == PROBE_READ)
-				sm_ticks();
 			else if (probe == PROBE_RETURN)
 				return_at_once();
 			else
@@ -165,7 +162,6 @@ void sm_clock_calibrate(struct sm_clock *clock, u64 window_ns)
 		sm_relax();
 	ended = read_both();
 	clock->hz = sm_muldiv(ended.ticks - began.ticks, SM_NS_PER_S, ended.ns - began.ns);
-	clock->read_ps = measure_cost(clock, PROBE_READ);
 	clock->ordered_read_ps = measure_cost(clock, PROBE_ORDERED_READ);
 	clock->return_ps = measure_cost(clock, PROBE_RETURN);
 	clock->slow_returns =

@@ -27,6 +27,11 @@
  * section.  The count is sm_impl.count's, plus each thread's node[0].
  */
 #define SM_LOCKLESS 0x20
+/*
+ * It finds its memory by itself, not through the @lock and @t that it is given.
+ * Those are what keep it from starting during a think, so it needs a fence.
+ */
+#define SM_OWN_MEMORY 0x40
 
 /* Where a lock exists.  Its folder decides this, and the registry's generator sets it. */
 enum sm_home {
@@ -46,6 +51,8 @@ struct sm_loops {
 	sm_loop_fn *bare[SM_NR_DATA];
 	sm_loop_fn *calling[SM_NR_DATA];
 	sm_loop_fn *observed;
+	sm_loop_fn *working;
+	sm_loop_fn *working_calling;
 	sm_loop_fn *general;
 	sm_loop_fn *lwlock;
 	/* Optional, for SM_SHARES: workload=lwlock's bare loops, all shared and in both modes. */

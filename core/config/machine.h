@@ -25,7 +25,6 @@ static inline const char *sm_backend_name(enum sm_backend backend)
 struct sm_clock {
 	u64 hz; /* 0 if it does not tick */
 	u64 step_parts; /* its resolution */
-	u64 read_ps; /* the cost of sm_ticks() */
 	u64 ordered_read_ps; /* the cost of sm_ticks_ordered(), which every sample includes */
 	u64 return_ps; /* the cost of a call and its return, in this build */
 	bool slow_returns; /* each is mispredicted, as under a return thunk */
@@ -103,12 +102,11 @@ static inline u64 sm_config_round_ns(const struct sm_config *cfg)
 	return cfg->pick == SM_PICK_OWN ? turn_ns : cfg->threads * turn_ns;
 }
 
-/* One lock, and nothing to do but acquire, touch and release: this needs no general loop. */
+/* One lock, and nothing to do but think, acquire, touch, hold and release: no general loop. */
 static inline bool sm_config_is_simple(const struct sm_config *cfg)
 {
-	return !sm_config_busy_ns(cfg) && cfg->locks == 1 && !cfg->hot_pct &&
-	       cfg->pick != SM_PICK_OWN && cfg->stride == SM_FULL_STRIDE &&
-	       cfg->fault != SM_FAULT_HOLD;
+	return !cfg->stall_ns && cfg->locks == 1 && !cfg->hot_pct && cfg->pick != SM_PICK_OWN &&
+	       cfg->stride == SM_FULL_STRIDE && cfg->fault != SM_FAULT_HOLD;
 }
 
 /* The texts of the impls and params files. */

@@ -62,12 +62,16 @@ struct sm_progress {
 	u64 warm_ticks;
 	u64 ticks[SM_NR_ACCOUNTS];
 	u64 slices[SM_NR_ACCOUNTS];
+	u64 drifted_ticks; /* of the disturbed ones: slices in which a CPU changed its speed */
 	u64 missed;
 	u32 missed_in_a_row;
 	u64 missed_ns;
 	u64 floor_ticks; /* the shortest slice: for long operations, or once short ones were missed */
 	u64 trial_ticks; /* if not 0, the longest first slice, from which the workload learns */
 	bool in_doubt; /* the workload wants another slice before the run ends as ok */
+	bool lacks_bare; /* it has seen no operation in a bare slice yet */
+	bool lacks_observed; /* nor enough in an observed one to check the lock by */
+	u32 extra_slices; /* added to duration_ms for either reason */
 	bool skewed; /* two CPUs' counters disagreed */
 	u32 probe_tries;
 	u64 transfer_ps[2]; /* probed before and after */

@@ -12,6 +12,9 @@
 #define MAX_PROBE_NS SM_NS_PER_MS
 #define PROBE_TRIES 4
 
+/* A run that has nothing to show goes on for up to so many slices, of 1 ms, 2 ms, 4 ms... */
+#define MAX_EXTRA_SLICES 8
+
 /* How long to go on missing slices, if the run itself is shorter. */
 #define MIN_PATIENCE_NS (2 * SM_NS_PER_S)
 /* A real sleep now and then is a context switch, which RCU and the watchdogs count on. */
@@ -91,7 +94,7 @@ static bool plan_probe(struct sm_run *run, u64 *transfer_ps)
 
 static bool plan_measurement(struct sm_run *run)
 {
-	const struct sm_progress *progress = &run->progress;
+	struct sm_progress *progress = &run->progress;
 	u64 duration = sm_run_ticks(run, run->cfg.duration_ns);
 	u64 to_observe = run->observed_loop ? duration / OBSERVED_PART : 0;
 	u64 bare = progress->ticks[SM_ACCOUNT_CLEAN] + progress->ticks[SM_ACCOUNT_DISTURBED];
@@ -107,6 +110,10 @@ static bool plan_measurement(struct sm_run *run)
 		return propose(run, SM_SLICE_BARE, bare_left);
 	if (progress->in_doubt)
 		return propose(run, SM_SLICE_BARE, slice_ticks(run));
+	if ((progress->lacks_bare || progress->lacks_observed) &&
+	    (progress->missed_in_a_row || progress->extra_slices++ < MAX_EXTRA_SLICES))
+		return propose(run, progress->lacks_bare ? SM_SLICE_BARE : SM_SLICE_OBSERVED,
+			       sm_run_ticks(run, SM_NS_PER_MS / 2 << progress->extra_slices));
 	return false;
 }
 
@@ -175,7 +182,7 @@ void sm_schedule(struct sm_run *run)
 	if (progress->missed_ns > sm_max(run->cfg.duration_ns, MIN_PATIENCE_NS))
 		sm_run_stop(run, SM_STATUS_NO_OVERLAP,
 			    progress->skewed ?
-				    "the CPUs' counters are not in step" :
+				    "the CPUs' clocks disagree" :
 				    "the threads were too seldom running at the same time");
 	if (sm_run_stopped(run))
 		return;

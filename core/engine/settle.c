@@ -47,12 +47,14 @@ static bool skewed(const struct sm_run *run)
 /*
  * While one thread is away the others run uncontended, several times faster.
  * In a lock run with context=preempt that is part of what is being measured,
- * so there only a late start disturbs a slice.
+ * so there only a late start disturbs a slice.  So does a change of a CPU's
+ * speed, for which the holds and thinks were not counted.
  */
 static bool disturbed(struct sm_run *run, u64 elapsed)
 {
 	bool gaps_matter = run->cfg.context != SM_CONTEXT_PREEMPT || !run->workload->locking;
 	struct sm_thread *t;
+	bool drifted = false;
 	u64 worst = 0;
 	u32 i;
 
@@ -61,8 +63,13 @@ static bool disturbed(struct sm_run *run, u64 elapsed)
 
 		t->now.lost_ticks = sm_min(t->now.lost_ticks + late, elapsed);
 		worst = sm_max(worst, gaps_matter ? t->now.lost_ticks : late);
+		drifted |= t->speed.drifted;
 	}
-	return !sm_run_crowded(run) && worst > elapsed / DISTURBED_PART;
+	if (sm_run_crowded(run))
+		return false;
+	if (drifted && run->slice.kind == SM_SLICE_BARE)
+		run->progress.drifted_ticks += elapsed;
+	return drifted || worst > elapsed / DISTURBED_PART;
 }
 
 /*

@@ -6,6 +6,7 @@
  * off can deadlock with a peer that is sending it an IPI.  The long wait is
  * the meeting, where anything may interrupt; the gate gives up quickly.
  */
+#include "core/engine/busy.h"
 #include "core/engine/run.h"
 #include "core/engine/wait.h"
 
@@ -205,6 +206,8 @@ static void take_part(struct sm_thread *t)
 	worked_ns = sm_ticks_to_ns(&run->machine->clock, t->polled_ticks - t->from_ticks);
 	charge(t, &before, &after, worked_ns);
 	trace(t, worked_ns);
+	if (kind != SM_SLICE_PROBE)
+		sm_busy_calibrate(t);
 }
 
 void sm_run_thread(struct sm_thread *t)
@@ -216,6 +219,7 @@ void sm_run_thread(struct sm_thread *t)
 		return;
 	for (i = 0; i < cfg->nr_counters; i++)
 		t->counter_error[i] = sm_host_counter_open(&cfg->counters[i], &t->counter[i]);
+	sm_busy_calibrate(t);
 	while (meet(t))
 		take_part(t);
 	for (i = 0; i < cfg->nr_counters; i++)

@@ -89,10 +89,21 @@ enum sm_account {
 	SM_NR_ACCOUNTS,
 };
 
-/* A busy wait.  A long one that the end of a slice cuts goes on where it was, the next time. */
+/* A hold, think or stall.  A long one that the end of a slice cuts goes on where it was. */
 struct sm_busy {
+	u32 ns;
+	u32 turns; /* at the CPU's present speed, or SM_BUSY_LONG; thinks have a table instead */
 	u64 ticks;
 	u64 done_ticks;
+};
+
+/* How fast a thread's CPU last did the work of core/engine/busy.h. */
+struct sm_speed {
+	u64 turn_ps;
+	u64 best_turn_ps;
+	u64 hold_start_ps; /* what a hold takes besides its turns, and so the shortest */
+	u64 think_start_ps;
+	bool drifted; /* it was another before the last slice */
 };
 
 /* Looks at the clock this much further apart than the work explains are a gap. */
@@ -107,13 +118,16 @@ struct sm_work {
 	u32 poll_hints; /* hints between two looks at the clock */
 	u64 gap_ticks; /* looks further apart than this mean that the CPU was taken away */
 	u64 hint_ticks; /* each hint between them can add this much */
-	u64 poll_ticks; /* a longer busy wait looks at the clock */
+	u64 poll_ticks;
+	u64 turns_per_tick; /* times 2^32 */
+	size_t product; /* of the last work: 0 */
 	enum sm_data data;
 	struct sm_busy hold;
 	struct sm_busy think;
 	struct sm_busy stall;
 	u32 stall_every; /* 0: never */
 	bool lingers; /* it holds or stalls */
+	bool fenced; /* the lock does not go by the address that it is given */
 	bool never_releases;
 	bool passes_messages;
 	bool checks; /* it has a critical section, which observed slices watch */
@@ -209,6 +223,7 @@ struct sm_thread {
 	u32 nr_slow;
 	struct sm_slow slow[SM_MAX_SLOW];
 
+	struct sm_speed speed;
 	void *state; /* the workload's */
 	struct sm_pair *pair;
 	struct sm_host_counter *counter[SM_MAX_COUNTERS];
@@ -225,6 +240,9 @@ struct sm_thread {
 
 	/* Which lock, and in which mode, for each of the general loop's acquisitions. */
 	u16 choices[SM_CHOICES] sm_padded;
+	/* The think before each: as drawn, in parts of the mean, and as counted for this slice. */
+	u16 think_draws[SM_CHOICES];
+	u16 think_turns[SM_CHOICES];
 	struct sm_hist hist[2]; /* by @handoff, in steps of the counter */
 };
 

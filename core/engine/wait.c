@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: PostgreSQL OR GPL-2.0-only
 /* Spinning, backing off and sleeping, always with an eye on the end of the slice. */
+#include "core/engine/busy.h"
 #include "core/engine/run.h"
 #include "core/engine/wait.h"
 
@@ -153,26 +154,27 @@ bool sm_idle_poll(struct sm_thread *t)
 }
 
 /*
+ * The same work in parts, with the clock to say when there has been enough.
  * Time off the CPU does not count, or any number of threads could think at
  * once on one CPU.  A holder never offers the CPU to the scheduler.
  */
-bool sm_busy_long(struct sm_thread *t, struct sm_busy *busy, bool holding)
+bool sm_busy_long(struct sm_thread *t, struct sm_busy *busy, u32 draw, bool holding)
 {
-	u64 began = sm_ticks();
+	u64 ticks = busy->ticks * draw / SM_MEAN_DRAW, began = sm_ticks_ordered();
 	bool continues = true;
 
 	t->worked = true;
 	while (continues) {
-		u64 part = sm_min(busy->ticks - busy->done_ticks, t->work.poll_ticks), took;
+		u64 part = sm_min(ticks - busy->done_ticks, t->work.poll_ticks / 2), took;
 
-		while (sm_ticks() - began < part)
-			;
+		sm_work_turns(&t->work, part * t->work.turns_per_tick >> 32);
+		sm_arch_serialize();
 		if (!holding && t->work.may_sleep)
 			sm_host_cond_resched();
 		continues = look(t);
 		took = t->polled_ticks - began;
 		busy->done_ticks += took < part + t->work.poll_ticks ? took : part;
-		if (busy->done_ticks >= busy->ticks) {
+		if (busy->done_ticks >= ticks) {
 			busy->done_ticks = 0;
 			return true;
 		}
@@ -188,7 +190,7 @@ bool sm_stall(struct sm_thread *t)
 		t->wait.since_ticks = 0;
 		while (sm_wait_poll(t))
 			sm_relax();
-	} else if (sm_busy(t, &t->work.stall, true)) {
+	} else if (sm_busy(t, &t->work.stall)) {
 		t->until_stall = t->work.stall_every;
 		return true;
 	}

@@ -160,19 +160,4 @@ bool sm_sleep_owed(struct sm_thread *t);
 /* Stall with the lock held.  False if the slice ended first. */
 bool sm_stall(struct sm_thread *t);
 
-bool sm_busy_long(struct sm_thread *t, struct sm_busy *busy, bool holding);
-
-/* Keep the CPU busy.  False if the slice ended first. */
-static sm_inline bool sm_busy(struct sm_thread *t, struct sm_busy *busy, const bool holding)
-{
-	u64 ticks = busy->ticks, began;
-
-	if (unlikely(ticks > t->work.poll_ticks))
-		return sm_busy_long(t, busy, holding);
-	began = sm_ticks();
-	while (sm_ticks() - began < ticks)
-		;
-	return true;
-}
-
 #endif

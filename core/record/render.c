@@ -8,8 +8,9 @@
 
 /* The warnings that spoil a run's numbers, worst first.  The others explain them. */
 static const char *const spoilers[] = {
-	"emulated", "state",	"lockdep", "skew",   "disturbed", "quota", "overlap", "moved",
-	"crowded",  "long_ops", "returns", "traced", "load",	  "mixed", "node",
+	"emulated", "state",   "quick", "unchecked", "lockdep", "skew",	   "disturbed",
+	"quota",    "overlap", "moved", "speed",     "floor",	"crowded", "long_ops",
+	"returns",  "traced",  "load",	"mixed",     "node",
 };
 
 static const struct sm_workload *workload_of(const struct sm_result *res)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: PostgreSQL OR GPL-2.0-only
 /* Checks the config of a lock's run, and lays out its locks and its threads' work. */
+#include "core/engine/busy.h"
 #include "core/workload/locking.h"
 
 /* The seed picks the lock's line among this many. */
@@ -114,14 +115,6 @@ u64 sm_locking_bytes(const struct sm_config *cfg)
 	return books_bytes(cfg) + 2 * arena_bytes(cfg) + cfg->threads * tallies;
 }
 
-/* A busy wait reads the clock once more than it waits for. */
-static u64 busy_ticks(const struct sm_clock *clock, u64 ns)
-{
-	u64 ps = 1000 * ns - sm_min(1000 * ns, clock->read_ps);
-
-	return ns ? sm_max((sm_ns_to_ticks(clock, ps) + 500) / 1000, 1) : 0;
-}
-
 static void point_at_locks(struct sm_work *work, const struct sm_run *run)
 {
 	const struct sm_locking *locking = run->state;
@@ -139,20 +132,17 @@ static void point_at_locks(struct sm_work *work, const struct sm_run *run)
 
 static void init_work(struct sm_work *work, const struct sm_run *run)
 {
-	const struct sm_clock *clock = &run->machine->clock;
 	const struct sm_config *cfg = &run->cfg;
 	u64 every = sm_clamp(SAMPLE_EVERY_NS / (cfg->hold_ns + cfg->think_ns + 1), 1, SAMPLE_EVERY);
 
 	work->data = cfg->data;
-	work->hold.ticks = busy_ticks(clock, cfg->hold_ns);
-	work->think.ticks = busy_ticks(clock, cfg->think_ns);
-	work->stall.ticks = busy_ticks(clock, cfg->stall_ns);
+	work->fenced = cfg->impl->flags & SM_OWN_MEMORY;
 	work->never_releases = cfg->fault == SM_FAULT_HOLD;
 	if (work->never_releases)
 		work->stall_every = 1;
 	else if (cfg->stall_ns)
 		work->stall_every = cfg->stall_every;
-	work->lingers = work->hold.ticks || work->stall_every;
+	work->lingers = cfg->hold_ns || work->stall_every;
 	work->checks = !(cfg->impl->flags & SM_LOCKLESS);
 	work->spin_pretest = cfg->pretest != SM_PRETEST_NONE;
 	work->delay = cfg->delay;
@@ -161,19 +151,6 @@ static void init_work(struct sm_work *work, const struct sm_run *run)
 	work->spins_per_delay = cfg->spins_per_delay;
 	work->sample_mask = (1U << (sm_bit_length(every) - 1)) - 1;
 	point_at_locks(work, run);
-}
-
-static void shuffle(u16 *values, u64 *random)
-{
-	u32 i;
-
-	for (i = SM_CHOICES - 1; i; i--) {
-		u32 other = (sm_random(random) >> 32) * (i + 1) >> 32;
-		u16 value = values[i];
-
-		values[i] = values[other];
-		values[other] = value;
-	}
 }
 
 /* Dealt out exactly and then shuffled, so that hot_pct=70 is 70% and not about that. */
@@ -187,7 +164,7 @@ static void deal_locks(struct sm_thread *t, const struct sm_config *cfg)
 			t->choices[i] = cfg->locks;
 		else
 			t->choices[i] = cfg->pick == SM_PICK_OWN ? t->id : (first + i) % cfg->locks;
-	shuffle(t->choices, &t->random);
+	sm_shuffle(t->choices, SM_CHOICES, &t->random);
 }
 
 void sm_locking_share(struct sm_thread *t, u32 pct)
@@ -196,7 +173,7 @@ void sm_locking_share(struct sm_thread *t, u32 pct)
 
 	for (i = 0; i < pct * SM_CHOICES / 100; i++)
 		t->choices[i] |= SM_CHOICE_SHARED;
-	shuffle(t->choices, &t->random);
+	sm_shuffle(t->choices, SM_CHOICES, &t->random);
 }
 
 static bool init_thread(struct sm_thread *t, struct sm_run *run)
@@ -211,9 +188,9 @@ static bool init_thread(struct sm_thread *t, struct sm_run *run)
 	t->until_sample = 1;
 	t->spins_per_delay =
 		cfg->spins_per_delay < SM_SPINS_PERLOCK ? cfg->spins_per_delay : cfg->spins_start;
-	/* Threads that all began in step would all come for the lock at once. */
+	/* Threads that all began in step would all stall at once. */
 	t->until_stall = 1 + sm_random(&t->random) % sm_max(work->stall_every, 1);
-	work->think.done_ticks = sm_random(&t->random) % sm_max(work->think.ticks, 1);
+	sm_busy_init(t);
 	if (locking->nr_locks > 1)
 		deal_locks(t, cfg);
 	t->now_locks = sm_run_alloc(run, locking->nr_locks * sizeof(*t->now_locks), t->memory_node);
@@ -255,14 +232,19 @@ static void choose_loops(struct sm_run *run, bool simple)
 	const struct sm_loops *loops = impl->loops[wide][tests];
 
 	locking->loops = loops;
-	locking->general = !simple;
 	locking->queues = impl->flags & SM_SHARES;
 	locking->returns_per_op = calls + (impl->flags & (SM_SHARES | SM_HOST_WAITS) ? 2 : 0);
-	if (simple)
-		run->bare_loop = calls ? loops->calling[cfg->data] : loops->bare[cfg->data];
-	else
+	if (!simple) {
+		locking->shape = SM_GENERAL;
 		run->bare_loop = loops->general;
-	run->observed_loop = simple ? loops->observed : loops->general;
+	} else if (sm_config_busy_ns(cfg)) {
+		locking->shape = SM_WORKING;
+		run->bare_loop = calls ? loops->working_calling : loops->working;
+	} else {
+		locking->shape = SM_SIMPLE;
+		run->bare_loop = calls ? loops->calling[cfg->data] : loops->bare[cfg->data];
+	}
+	run->observed_loop = locking->shape == SM_SIMPLE ? loops->observed : loops->general;
 }
 
 struct sm_locking *sm_locking_create(struct sm_run *run, bool simple, u64 *random)
@@ -278,6 +260,8 @@ struct sm_locking *sm_locking_create(struct sm_run *run, bool simple, u64 *rando
 		if (!init_thread(t, run))
 			return NULL;
 	sm_pace_init(run);
+	run->progress.lacks_bare = true;
+	run->progress.lacks_observed = true;
 	return run->state;
 }
 

@@ -4,11 +4,12 @@
 #define SPINMOD_LOCKING_H
 
 #include "core/engine/run.h"
+#include "core/workload/loop.h"
 
 /* Their sm_run.state. */
 struct sm_locking {
 	const struct sm_loops *loops;
-	bool general; /* the loops keep the per-lock tallies themselves */
+	enum sm_shape shape; /* of the bare loop */
 	bool queues; /* the lock is an LWLock, whose waiters queue */
 	u32 returns_per_op; /* function returns in an uncontended operation */
 	u32 nr_locks; /* the partitions, then the hot lock */
@@ -35,7 +36,7 @@ struct sm_locking {
 /* locking.c */
 int sm_locking_check(struct sm_config *cfg, struct sm_error *err);
 u64 sm_locking_bytes(const struct sm_config *cfg);
-/* The locks and the threads' work; with @simple, for the bare loop.  NULL if memory ran out. */
+/* The locks and the threads' work; with @simple, not for the general loop.  NULL if memory ran out. */
 struct sm_locking *sm_locking_create(struct sm_run *run, bool simple, u64 *random);
 /* Make @pct percent of @t's acquisitions shared. */
 void sm_locking_share(struct sm_thread *t, u32 pct);

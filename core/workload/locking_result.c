@@ -5,10 +5,12 @@
 #define STUCK_NS SM_NS_PER_S
 /* With fewer turns of each thread in a slice, its end decides who gets one. */
 #define FEW_TURNS 4
+/* How much longer than was asked a hold or think may be without a word. */
+#define FLOOR_SLACK_PS 3000
 
 static bool counts_itself(const struct sm_impl *impl)
 {
-	return impl->count || impl->flags & SM_LOCKLESS;
+	return impl->count || (impl->flags & (SM_LOCKLESS | SM_NO_EXCLUSION)) == SM_LOCKLESS;
 }
 
 /* How far the lock's own count is from the operations that were made. */
@@ -61,15 +63,19 @@ static void check_counts(struct sm_run *run)
 	u32 i;
 
 	if (lost)
-		sm_run_stop(run, SM_STATUS_VIOLATION, "the count is not the number of operations");
+		sm_run_stop(run, SM_STATUS_VIOLATION,
+			    "the counter's final value is not the number of additions made");
 	locking->violations += lost;
 	sm_for_each_thread(t, run, i)
 		locking->violations += t->now.disorders;
 	if (!(run->impl->flags & (SM_NO_EXCLUSION | SM_LOCKLESS)))
 		locking->violations += count_overlaps(run);
 	if (locking->violations)
-		sm_run_stop(run, SM_STATUS_VIOLATION,
-			    "two threads were inside the lock at once, or a message went astray");
+		sm_run_stop(
+			run, SM_STATUS_VIOLATION,
+			run->threads[0]->work.passes_messages ?
+				"two threads held the lock at once, or a message was lost or reordered" :
+				"two threads held the lock at once");
 }
 
 /* Locks are reset for each slice, so a dead one shows as slice after slice that ends in waits. */
@@ -89,6 +95,30 @@ static bool dead(const struct sm_run *run, u64 elapsed_ticks)
 	return waited;
 }
 
+/* No check can fail unless one thread got in, and another tried to in the same slice. */
+static void note_evidence(struct sm_run *run)
+{
+	const struct sm_thread *t;
+	u32 entered = 0, tried = 0, i;
+
+	sm_for_each_thread(t, run, i) {
+		entered += t->now.ops > 0;
+		tried += t->now.ops || t->now.cut_writes || t->now.contended || t->now.parks;
+	}
+	if (entered && run->slice.kind == SM_SLICE_BARE)
+		run->progress.lacks_bare = false;
+	if (entered && run->slice.kind == SM_SLICE_OBSERVED && tried >= sm_min(run->cfg.threads, 2))
+		run->progress.lacks_observed = false;
+}
+
+static bool unchecked(const struct sm_run *run)
+{
+	const struct sm_locking *locking = run->state;
+
+	return run->progress.lacks_observed && run->cfg.threads > 1 && !locking->violations &&
+	       !(run->impl->flags & (SM_NO_EXCLUSION | SM_LOCKLESS));
+}
+
 static struct sm_lock_tally *totals_of(struct sm_locking *locking, enum sm_account account)
 {
 	return &locking->totals[(size_t)account * locking->nr_locks];
@@ -101,6 +131,7 @@ void sm_locking_settle(struct sm_run *run, u64 elapsed_ticks)
 	u32 i;
 
 	check_counts(run);
+	note_evidence(run);
 	locking->dead_ticks = dead(run, elapsed_ticks) ? locking->dead_ticks + elapsed_ticks : 0;
 	if (locking->dead_ticks >= sm_run_ticks(run, STUCK_NS))
 		sm_run_stop(run, SM_STATUS_STUCK, "no thread acquired the lock for a second");
@@ -111,9 +142,10 @@ void sm_locking_settle(struct sm_run *run, u64 elapsed_ticks)
 	if (run->slice.kind == SM_SLICE_WARMUP)
 		return;
 	sm_for_each_thread(t, run, i) {
-		if (!locking->general) {
+		/* Only the general loop keeps these itself. */
+		if (locking->shape != SM_GENERAL) {
 			t->now_locks->acquires = t->now.ops;
-			t->now_locks->acquire_spins = t->now.spins;
+			t->now_locks->acquire_spins = t->now.spins - t->now_locks->release_spins;
 		}
 		sm_add_words(totals_of(locking, run->slice.account), t->now_locks,
 			     locking->nr_locks * sizeof(*t->now_locks));
@@ -187,7 +219,7 @@ static void collect_lock(const struct sm_run *run, u32 id, struct sm_result *res
 	row->spins = of_spins(run, bare.acquire_spins + bare.release_spins);
 	row->samples = observed->samples;
 	row->acquire_ps = mean_ps(run, observed->acquire_ticks, observed->samples);
-	if (!locking->general)
+	if (locking->shape == SM_SIMPLE)
 		return;
 	row->acquire_spins = of_spins(run, bare.acquire_spins);
 	row->release_spins = of_spins(run, bare.release_spins);
@@ -234,6 +266,8 @@ static void summarize(const struct sm_run *run, struct sm_summary *sum)
 	sum->handoffs = of_owners(run, sm_min(observed.handoffs, sum->exclusive_ops));
 	sum->lock_node = sm_node_of(run->threads[0]->work.locks);
 	sum->lock_offset = (char *)locking->slots - (char *)locking->arena;
+	if (unchecked(run))
+		return;
 	if (!(run->impl->flags & SM_NO_EXCLUSION) || counts_itself(run->impl) ||
 	    locking->violations)
 		sum->violations = locking->violations;
@@ -255,19 +289,28 @@ static void describe(const struct sm_run *run, struct sm_facts *facts)
 		sm_facts_add(facts, "code_hash", "%016llx", sm_impl_code_hash(impl));
 }
 
-static void warn_of_timing(const struct sm_run *run, struct sm_result *res)
+static void warn_of_floor(const struct sm_run *run, struct sm_result *res)
+{
+	const struct sm_speed *speed = &run->threads[0]->speed;
+	/* The shorter of the two that is not 0. */
+	u64 shortest_ns = sm_min(run->cfg.hold_ns - 1, run->cfg.think_ns - 1) + 1;
+	bool hold = shortest_ns == run->cfg.hold_ns;
+	u64 floor_ps = hold ? speed->hold_start_ps : speed->think_start_ps;
+
+	if (shortest_ns && !run->machine->emulated &&
+	    1000 * shortest_ns + FLOOR_SLACK_PS < floor_ps)
+		sm_warning(
+			res, "floor",
+			"%s=%llu took about %s, since this CPU needs that long to start and end any work",
+			hold ? "hold_ns" : "think_ns", shortest_ns, sm_duration(floor_ps).s);
+}
+
+static void warn_of_returns(const struct sm_run *run, struct sm_result *res)
 {
 	const struct sm_clock *clock = &run->machine->clock;
 	const struct sm_summary *sum = &res->summary;
 	const struct sm_locking *locking = run->state;
-	u64 shortest_ns = sm_min(run->cfg.hold_ns - 1, run->cfg.think_ns - 1) + 1;
-	u64 grain_ps = 2 * sm_max(sm_step_ps(clock), clock->read_ps);
 	u64 returns = locking->returns_per_op * sum->ops, returns_ns;
-
-	if (shortest_ns && 1000 * shortest_ns < grain_ps)
-		sm_warning(res, "grain",
-			   "hold_ns and think_ns below %s are only roughly kept by this clock",
-			   sm_duration(grain_ps).s);
 
 	/* A slow path returns with the lock held, so every thread waits for that return. */
 	returns =
@@ -276,7 +319,7 @@ static void warn_of_timing(const struct sm_run *run, struct sm_result *res)
 	if (clock->slow_returns && returns_ns > sum->measured_ns / 20)
 		sm_warning(
 			res, "returns",
-			"a mitigation makes each return cost %s here, and not in PostgreSQL: up to %s of the time",
+			"a security mitigation makes each function return cost %s here, which PostgreSQL does not pay; that is up to %s of the measured time",
 			sm_duration(clock->return_ps).s,
 			sm_percent(sm_min(returns_ns, sum->measured_ns), sum->measured_ns).s);
 }
@@ -289,18 +332,18 @@ static void warn_of_turns(const struct sm_run *run, struct sm_result *res)
 
 	if (sum->min_share_ppm * threads < 1000000 / 2)
 		sm_warning(res, "unfair",
-			   "one thread got only %s of the operations, where %s is even",
+			   "one thread made only %s of the operations, where an equal share is %s",
 			   sm_percent(sum->min_share_ppm, 1000000).s, sm_percent(1, threads).s);
 	if (sum->handoffs != SM_UNKNOWN && sum->handoffs < sum->exclusive_ops / 50 &&
 	    run->cfg.pick != SM_PICK_OWN)
 		sm_warning(
 			res, "streaks",
-			"the lock changed owner in %s of acquisitions, so the throughput is mostly one thread's, uncontended",
+			"the lock changed owner in only %s of the acquisitions, so the throughput is mostly that of one thread running alone",
 			sm_percent(sum->handoffs, sum->exclusive_ops).s);
 	if (sum->ops < FEW_TURNS * threads * slices)
 		sm_warning(
 			res, "long_ops",
-			"a slice held %s operations for each thread, so its end cuts the waits and skews the shares",
+			"each thread made only %s operations between two restarts of the lock (see slice_us), so waits are cut short and the shares are skewed",
 			sm_decimal(sm_muldiv(sum->ops, 100, threads * slices), 2).s);
 }
 
@@ -321,7 +364,12 @@ bool sm_locking_collect(struct sm_run *run, struct sm_result *res)
 	res->acquire.every = run->threads[0]->work.sample_mask + 1;
 	res->acquire.batch = 1;
 
-	warn_of_timing(run, res);
+	if (unchecked(run) && run->progress.phase == SM_PHASE_DONE)
+		sm_warning(
+			res, "unchecked",
+			"this run does not show that the lock excludes: no two threads tried it while it was being checked");
+	warn_of_floor(run, res);
+	warn_of_returns(run, res);
 	if (run->progress.phase == SM_PHASE_DONE && run->cfg.threads > 1 && res->summary.ops)
 		warn_of_turns(run, res);
 	return true;

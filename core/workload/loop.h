@@ -8,6 +8,7 @@
 #define SPINMOD_LOOP_H
 
 #include "core/workload/ring.h"
+#include "core/engine/busy.h"
 #include "core/engine/wait.h"
 
 /* Returns false, without the lock, if the wait was cut. */
@@ -122,9 +123,16 @@ static sm_inline void sm_check_out(struct sm_thread *t, struct sm_slot *slot, u3
 	sm_store(&slot->owner, t->id + 1);
 }
 
+/* What a loop can do.  Each costs more than the one before, even when it has nothing to do. */
+enum sm_shape {
+	SM_SIMPLE, /* acquire, touch, release */
+	SM_WORKING, /* hold and think too */
+	SM_GENERAL, /* stalls, partitions, modes and the ring too */
+};
+
 /* False if the slice ended in the hold. */
 static sm_inline bool sm_critical_section(struct sm_thread *t, struct sm_slot *slot, u32 *counter,
-					  const bool general, const bool checked, const bool shared)
+					  const bool holds, const bool checked, const bool shared)
 {
 	const enum sm_data data = t->work.data;
 	bool finished = true;
@@ -136,8 +144,8 @@ static sm_inline bool sm_critical_section(struct sm_thread *t, struct sm_slot *s
 		sm_touch_shared(slot, counter, data);
 	else if (!checked || data != SM_DATA_SAME) /* the check's increment is that write */
 		sm_touch(slot, counter, data);
-	if (general && t->work.hold.ticks)
-		finished = sm_busy(t, &t->work.hold, true);
+	if (holds && t->work.hold.ns)
+		finished = sm_busy(t, &t->work.hold);
 	if (checked)
 		sm_check_out(t, slot, counter, shared, count);
 	if (unlikely(!finished))
@@ -147,60 +155,62 @@ static sm_inline bool sm_critical_section(struct sm_thread *t, struct sm_slot *s
 
 /* One operation on lock @choice, with whatever the config adds.  False ends the slice. */
 static sm_inline bool sm_operate(struct sm_thread *t, sm_acquire_fn *acquire,
-				 sm_release_fn *release, const bool general, const bool observed,
-				 const u32 choice)
+				 sm_release_fn *release, const enum sm_shape shape,
+				 const bool observed, const u32 choice)
 {
+	const bool works = shape >= SM_WORKING, general = shape == SM_GENERAL;
 	const size_t index = choice & ~SM_CHOICE_SHARED;
 	const bool shared = choice & SM_CHOICE_SHARED;
 	const bool timed = observed && unlikely(!--t->until_sample);
 	struct sm_lock_tally *tally = &t->now_locks[index];
-	struct sm_slot *slot = &t->slots[index];
+	/* No line that another thread writes may be sent for until the think is over. */
+	struct sm_slot *slot = works ? sm_after_work(t, &t->slots[index]) : &t->slots[index];
 	u64 spins = t->now.spins, began = 0, acquired = 0, releasing = 0;
 	u32 *counter = &slot->counter;
 	void *lock = slot->lock;
 	bool done;
 
 	if (general) {
-		lock = sm_lock_at(&t->work, index);
-		counter = sm_counter_at(&t->work, index);
+		lock = sm_after_work(t, sm_lock_at(&t->work, index));
+		counter = sm_after_work(t, sm_counter_at(&t->work, index));
 		t->shared = shared;
 		t->timed = timed ? tally : NULL;
 	}
 	if (timed)
 		began = sm_ticks_ordered();
-	done = acquire(lock, t);
+	done = acquire(lock, works ? sm_after_work(t, t) : t);
 	if (timed)
 		acquired = sm_ticks_ordered();
-	if (general) {
+	if (general)
 		tally->acquire_spins += t->now.spins - spins;
-		spins = t->now.spins;
-	}
 	if (unlikely(!done)) {
 		t->handoff = true; /* it was waiting for another thread */
 		goto out;
 	}
 
 	/* A queue that cannot be cut short must not hold the lock once for each waiter. */
-	if (general && t->work.lingers &&
+	if (works && t->work.lingers &&
 	    (unlikely(sm_stopped(t)) ||
-	     (t->work.stall_every && unlikely(!--t->until_stall) && !sm_stall(t)))) {
+	     (general && t->work.stall_every && unlikely(!--t->until_stall) && !sm_stall(t)))) {
 		t->handoff = sm_is_handoff(t, slot);
 		done = false;
 		if (t->work.never_releases)
 			goto out;
 	} else {
-		done = sm_critical_section(t, slot, counter, general, observed && t->work.checks,
+		done = sm_critical_section(t, slot, counter, works, observed && t->work.checks,
 					   shared);
 	}
 
+	spins = t->now.spins;
 	if (general && timed)
 		releasing = sm_ticks_ordered();
-	release(lock, t);
+	release(works ? sm_after_work(t, lock) : lock, works ? sm_after_work(t, t) : t);
 	t->now.ops += done;
+	if (works && unlikely(t->now.spins != spins))
+		t->now_locks[index].release_spins += t->now.spins - spins;
 	if (general) {
 		if (timed)
 			tally->release_ticks += sm_ticks_ordered() - releasing;
-		tally->release_spins += t->now.spins - spins;
 		tally->acquires += done;
 		t->now.shared_ops += shared && done;
 	}
@@ -219,13 +229,26 @@ static sm_inline void sm_loop_observed(struct sm_thread *t, sm_acquire_fn *acqui
 		u32 left = t->work.batch;
 
 		do {
-			if (!sm_operate(t, acquire, release, false, true, 0))
+			if (!sm_operate(t, acquire, release, SM_SIMPLE, true, 0))
 				return;
 		} while (likely(--left));
 	} while (sm_poll(t));
 }
 
-/* Everything else, bare or observed: holds, thinking, stalls, partitions, modes and the ring. */
+/* The bare loop with holds and thinks.  @operate is the lock's sm_operate(), inline or not. */
+static sm_inline void sm_loop_working(struct sm_thread *t, bool (*operate)(struct sm_thread *t))
+{
+	do {
+		u32 left = t->work.batch;
+
+		do {
+			if (!sm_think(t) || !operate(t))
+				return;
+		} while (likely(--left));
+	} while (sm_poll(t));
+}
+
+/* Everything else, bare or observed. */
 static sm_inline void sm_loop_general(struct sm_thread *t, sm_acquire_fn *acquire,
 				      sm_release_fn *release)
 {
@@ -235,13 +258,11 @@ static sm_inline void sm_loop_general(struct sm_thread *t, sm_acquire_fn *acquir
 		do {
 			u32 choice = t->choices[t->next_choice];
 
-			if (unlikely(++t->next_choice == SM_CHOICES))
-				t->next_choice = 0;
-			if (t->work.think.ticks && !sm_busy(t, &t->work.think, false))
+			if (!sm_think(t))
 				return;
-			if (t->work.passes_messages && !sm_ring_ready(t))
+			if (t->work.passes_messages && !sm_ring_ready(sm_after_work(t, t)))
 				return;
-			if (!sm_operate(t, acquire, release, true, t->observed, choice))
+			if (!sm_operate(t, acquire, release, SM_GENERAL, t->observed, choice))
 				return;
 			if (t->work.passes_messages)
 				sm_ring_pass(t);

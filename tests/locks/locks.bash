@@ -18,20 +18,14 @@ our_locks() {
 		grep -Evx 'pthread-.*|qspinlock|kmutex|fetch-add|cas-loop|per-thread' | xargs
 }
 
-# run_each FLAGS...: one run for each, as a line of JSON.  On a loaded machine the
-# threads may never be running at once, or in a slice that is checked.  That proves
-# nothing either way: try again.
+# run_each FLAGS...: one run for each, as a line of JSON.
 run_each() {
 	local flags script=
 
 	for flags; do
-		script+="for try in 1 2 3 4 5; do
-			spinctl run --backend $BACKEND --format json $flags >/tmp/run.\$\$ 2>/tmp/why.\$\$
-			grep -Eq 'no-overlap|status.:.ok.*observed_ops.:0,' /tmp/run.\$\$ || break
-		done; cat /tmp/run.\$\$; [ -s /tmp/run.\$\$ ] || cat /tmp/why.\$\$ >&2
-		"
+		script+="spinctl run --backend $BACKEND --format json $flags || :"$'\n'
 	done
-	GUEST_TIMEOUT=900 on_target "$script rm /tmp/run.\$\$ /tmp/why.\$\$"
+	GUEST_TIMEOUT=900 on_target "$script"
 }
 
 # assert_each CONDITION FLAGS...: every run's JSON meets jq's CONDITION.

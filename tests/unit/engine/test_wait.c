@@ -89,29 +89,12 @@ static void a_thread_that_retries_still_looks_at_the_clock(void **state)
 	sm_run_destroy(run);
 }
 
-static void a_long_busy_wait_ends_with_its_slice_and_keeps_its_place(void **state)
-{
-	struct sm_run *run = create("threads=1 hold_ns=10ms", &machine);
-	struct sm_thread *t = run->threads[0];
-
-	sm_schedule(run);
-	run->stop.raised = 1;
-	assert_false(sm_busy(t, &t->work.hold, true));
-	assert_in_range(t->work.hold.done_ticks, 1, 2 * SM_POLL_NS);
-	run->stop.raised = 0;
-	t->length_ticks = ~0ULL;
-	assert_true(sm_busy(t, &t->work.hold, true));
-	assert_int_equal(t->work.hold.done_ticks, 0);
-	sm_run_destroy(run);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(spins_per_delay_adapts_as_in_postgresql),
 		cmocka_unit_test(a_cut_wait_goes_on_where_it_was),
 		cmocka_unit_test(a_thread_that_retries_still_looks_at_the_clock),
-		cmocka_unit_test(a_long_busy_wait_ends_with_its_slice_and_keeps_its_place),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,6 +28,41 @@ static void one_lost_update_is_a_violation(void **state)
 	sm_run_destroy(run);
 }
 
+/* The second thread sleeps through the first @absences observed slices.  Returns their number. */
+static u32 play_absent(u32 absences, struct sm_result *res)
+{
+	struct sm_run *run = create("threads=2 duration_ms=1", &machine);
+	u32 observed = 0;
+
+	for (sm_schedule(run); run->slice.kind != SM_SLICE_NONE; sm_schedule(run)) {
+		play_slice(run, (struct behaviour){ .ops = 1000 });
+		if (run->slice.kind == SM_SLICE_OBSERVED && observed++ < absences) {
+			run->threads[1]->now.ops = 0;
+			slots_of(run)->counter -= 1000;
+		}
+	}
+	assert_int_equal(sm_run_collect(run, res), 0);
+	sm_run_destroy(run);
+	return observed;
+}
+
+static void a_run_goes_on_until_it_has_checked_exclusion_or_says_that_it_has_not(void **state)
+{
+	struct sm_result res;
+	u32 absences;
+
+	for (absences = 0; absences < 4; absences++) {
+		assert_int_equal(play_absent(absences, &res), absences + 1);
+		assert_int_equal(res.summary.violations, 0);
+		assert_false(warns(&res, "unchecked"));
+		sm_result_free(&res);
+	}
+	assert_in_range(play_absent(1000, &res), 4, 10);
+	assert_int_equal(res.summary.violations, SM_UNKNOWN);
+	assert_true(warns(&res, "unchecked"));
+	sm_result_free(&res);
+}
+
 static long place_of(const struct sm_run *run)
 {
 	const struct sm_locking *locking = run->state;
@@ -55,7 +90,7 @@ static void the_seed_picks_the_line(void **state)
 	assert_true(__builtin_popcountll(places) > 8);
 }
 
-static void a_call_is_added_only_on_request_and_only_to_the_simple_loop(void **state)
+static void a_call_is_added_only_on_request_and_not_to_the_general_loop(void **state)
 {
 	const struct sm_loops *loops = sm_impl_placed(sm_impl_find("mcs"), 1)->loops[0][0];
 	const struct {
@@ -65,7 +100,9 @@ static void a_call_is_added_only_on_request_and_only_to_the_simple_loop(void **s
 	} cases[] = {
 		{ "impl=mcs data=read", loops->bare[SM_DATA_READ], 0 },
 		{ "impl=mcs data=read fast_path=call", loops->calling[SM_DATA_READ], 0 },
-		{ "impl=mcs think_ns=50 fast_path=call", loops->general, SM_PARAM_BIT(FAST_PATH) },
+		{ "impl=mcs hold_ns=50", loops->working, 0 },
+		{ "impl=mcs think_ns=50 fast_path=call", loops->working_calling, 0 },
+		{ "impl=mcs stall_ns=50 fast_path=call", loops->general, SM_PARAM_BIT(FAST_PATH) },
 		{ "impl=mcs hot_pct=50 fast_path=call", loops->general, SM_PARAM_BIT(FAST_PATH) },
 	};
 	size_t i;
@@ -168,8 +205,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(even_a_short_run_on_a_dead_lock_is_stuck),
 		cmocka_unit_test(one_lost_update_is_a_violation),
+		cmocka_unit_test(
+			a_run_goes_on_until_it_has_checked_exclusion_or_says_that_it_has_not),
 		cmocka_unit_test(the_seed_picks_the_line),
-		cmocka_unit_test(a_call_is_added_only_on_request_and_only_to_the_simple_loop),
+		cmocka_unit_test(a_call_is_added_only_on_request_and_not_to_the_general_loop),
 		cmocka_unit_test(a_count_that_is_one_off_is_a_violation),
 		cmocka_unit_test(stride_packs_locks_and_each_thread_keeps_to_its_own),
 		cmocka_unit_test(spin_fraction_is_the_bare_turns_at_their_timed_cost),
