@@ -57,8 +57,8 @@ digest() {
 
 # split_words ARRAY FLAG TEXT: at blanks, minding quotes, and expanding nothing.
 split_words() {
+	xargs true <<<"$3" 2>/dev/null || refuse "$2=$3: a quote is not closed"
 	mapfile -d '' "$1" < <(xargs -r printf '%s\0' <<<"$3")
-	wait $! || refuse "$2=$3: a quote is not closed"
 }
 
 # anchor_paths ARRAY: builds run in another folder than the one that these options were typed in.
