@@ -8,9 +8,11 @@ SRC := build/src
 # The server uses it only in messages.  Nothing but -w quiets gcc about that.
 export SPINMOD_CFLAGS := -D__LINE__=1 -w
 
-INSTALL := install DESTDIR=$(CURDIR)/staged 'rpathdir=$$$$ORIGIN/../lib'
+STAGED := DESTDIR=$(CURDIR)/staged 'rpathdir=$$$$ORIGIN/../lib'
+# $(call install,FOLDER): not all of the tree's rules wait for the folders that they install into.
+install = $(MAKE) -C $(SRC)/$1 $(STAGED) installdirs && $(MAKE) -C $(SRC)/$1 $(STAGED) install
 # initdb loads the first two, and the last two are the clients.
-PARTS := backend/snowball pl/plpgsql bin/initdb bin/pgbench
+PARTS := backend/snowball pl/plpgsql/src bin/initdb bin/pgbench
 
 .PHONY: headers server installed libraries client-libraries $(PARTS)
 headers server installed: %: build/made-%
@@ -29,18 +31,17 @@ build/made-server: | libraries
 	touch $@
 
 client-libraries: libraries
-	$(MAKE) -C $(SRC)/interfaces/libpq $(INSTALL:install=install-lib)
-	$(MAKE) -C $(SRC)/interfaces/libpq
+	+$(call install,interfaces/libpq)
 	$(MAKE) -C $(SRC)/fe_utils
 
 $(PARTS): client-libraries
-	$(MAKE) -C $(SRC)/$@ $(INSTALL)
+	+$(call install,$@)
 
 # From release 17, include/catalog installs the catalog's data.
 build/made-installed: build/made-server | $(PARTS)
-	$(MAKE) -C $(SRC)/backend $(INSTALL)
-	$(MAKE) -C $(SRC)/timezone $(INSTALL)
-	$(if $(wildcard $(SRC)/include/catalog/postgres.bki),$(MAKE) -C $(SRC)/include/catalog $(INSTALL))
-	rm -rf staged/pgsql/include staged/pgsql/lib/*.a staged/pgsql/lib/pkgconfig
+	+$(call install,backend)
+	+$(call install,timezone)
+	+$(if $(wildcard $(SRC)/include/catalog/postgres.bki),$(call install,include/catalog))
+	cd staged/pgsql && rm -rf include lib/*.a lib/pkgconfig
 	mv staged/pgsql install
 	touch $@
