@@ -24,14 +24,14 @@
 		name();   \
 	}
 
-#ifdef SpinLockInit
-SPINLOCK_OPERATION(SpinLockInit)
-#endif
 #ifdef SpinLockAcquire
 SPINLOCK_OPERATION(SpinLockAcquire)
 #endif
 #ifdef SpinLockRelease
 SPINLOCK_OPERATION(SpinLockRelease)
+#endif
+#ifdef SpinLockInit
+SPINLOCK_OPERATION(SpinLockInit)
 #endif
 #ifdef pg_memory_barrier
 BARRIER(pg_memory_barrier)

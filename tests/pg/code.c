@@ -61,7 +61,7 @@ static int compare_objects(char **folders)
 
 static int compare_listings(const char *arch, char **paths)
 {
-	struct lock_code code[2] = { { .dir = "." }, { .dir = "." } };
+	struct lock_code code[2] = { { .dir = "" }, { .dir = "" } };
 	struct ordering ordering = { .label = paths[1] };
 	int i;
 

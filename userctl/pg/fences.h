@@ -6,7 +6,7 @@
 #include "userctl/pg/listing.h"
 #include "userctl/pg/ordering.h"
 
-/* One side's lock code.  The files that its listing names are relative to @dir. */
+/* One side's lock code.  The files that its listing names are below @dir. */
 struct lock_code {
 	struct listing listing;
 	const char *dir;

@@ -34,7 +34,7 @@ struct walk {
 
 static char *source_line(const char *dir, const struct instruction *insn)
 {
-	char *path = xasprintf("%s/%s", *insn->file == '/' ? "" : dir, insn->file), *line = NULL;
+	char *path = xasprintf("%s/%s", dir, insn->file), *line = NULL;
 	FILE *file = fopen(path, "re");
 	size_t size = 0, kept = 0, i;
 	unsigned int number = 0;

@@ -5,7 +5,7 @@
 
 #include "userctl/pg/listing.h"
 
-/* One side's version of a function.  Its instructions' files are relative to @dir. */
+/* One side's version of a function.  Its instructions' files are below @dir. */
 struct version {
 	const struct routine *routine;
 	const char *dir;
