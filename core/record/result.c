@@ -91,6 +91,12 @@ static const struct sm_field bucket_fields[] = {
 };
 #undef ROW
 
+#define ROW sm_round_row
+static const struct sm_field round_fields[] = {
+	WHOLE(pair), WHOLE(placement), WHOLE(ops), WHOLE(ns), END
+};
+#undef ROW
+
 #define ONE(name, fields) \
 	{ #name, fields##_fields, offsetof(struct sm_result, name), \
 	  sizeof(((struct sm_result *)NULL)->name), false, false }
@@ -101,7 +107,7 @@ static const struct sm_field bucket_fields[] = {
 const struct sm_section sm_sections[SM_NR_SECTIONS] = {
 	ONE(summary, summary), ONE(clock, clock), ONE(acquire, acquire), ONE(handoff, acquire),
 	ONE(kept, acquire), ONE(transfer, transfer), ONE(access, access), MANY(thread, true),
-	MANY(lock, true), MANY(pair, true), MANY(line, true), MANY(bucket, false),
+	MANY(lock, true), MANY(pair, true), MANY(line, true), MANY(bucket, false), MANY(round, false),
 };
 /* clang-format on */
 

@@ -177,6 +177,14 @@ struct sm_bucket_row {
 	u64 handoffs; /* of @count; the rest were kept */
 };
 
+/* One of the runs that spinctl pooled into this result. */
+struct sm_round_row {
+	u64 pair;
+	u64 placement;
+	u64 ops;
+	u64 ns;
+};
+
 struct sm_rows {
 	void *rows;
 	u32 count;
@@ -199,6 +207,7 @@ struct sm_result {
 	struct sm_rows pairs;
 	struct sm_rows lines;
 	struct sm_rows buckets;
+	struct sm_rows rounds;
 };
 
 #define sm_thread_row(res, i) ((const struct sm_thread_row *)(res)->threads.rows + (i))
@@ -206,6 +215,7 @@ struct sm_result {
 #define sm_pair_row(res, i) ((const struct sm_pair_row *)(res)->pairs.rows + (i))
 #define sm_line_row(res, i) ((const struct sm_line_row *)(res)->lines.rows + (i))
 #define sm_bucket_row(res, i) ((const struct sm_bucket_row *)(res)->buckets.rows + (i))
+#define sm_round_row(res, i) ((const struct sm_round_row *)(res)->rounds.rows + (i))
 
 struct sm_field {
 	const char *key;
@@ -236,6 +246,7 @@ enum sm_section_id {
 	SM_SECTION_PAIR,
 	SM_SECTION_LINE,
 	SM_SECTION_BUCKET,
+	SM_SECTION_ROUND,
 	SM_NR_SECTIONS,
 };
 

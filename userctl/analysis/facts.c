@@ -13,17 +13,29 @@ char *finish_text(struct sm_text *text)
 	return string;
 }
 
-/* How many its plan had to choose from. */
-static u64 addresses(const struct record *record)
+u64 record_addresses(const struct record *record)
 {
-	return plan_flag(record, PLAN_PINNED) ? 1 : record_number(record, SM_IMPL, "placements");
+	u64 placements = record_number(record, SM_IMPL, "placements");
+
+	return plan_flag(record, PLAN_PINNED) || placements == SM_UNKNOWN ? 1 : placements;
+}
+
+bool record_has_old_waits(const struct record *record)
+{
+	static const char *const keys[] = { "hold_ns", "think_ns", "stall_ns" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(keys); i++)
+		if (measure_of(record_number(record, SM_CONFIG, keys[i])) > 0)
+			return !*sm_fact(&record->res, SM_CONFIG, "think_dist");
+	return false;
 }
 
 struct round_pair record_pair(const struct record *record, const struct record *base)
 {
 	const struct sm_summary *sum = &record->res.summary, *base_sum = &base->res.summary;
 	/* Rounds are alike as soon as either side is back where it was. */
-	bool fewer = addresses(record) < addresses(base);
+	bool fewer = record_addresses(record) < record_addresses(base);
 
 	return (struct round_pair){ (double)sum->ops, (double)sum->measured_ns,
 				    (double)base_sum->ops, (double)base_sum->measured_ns,
@@ -79,8 +91,9 @@ void warn_more(struct sm_facts *warnings, const char *code, const char *fmt, ...
 
 void warn_as_record(struct sm_facts *warnings, const struct record *record)
 {
-	static const char *const lasting[] = { "emulated", "ignored", "crowded",  "mixed",  "grain",
-					       "node",	   "skew",    "long_ops", "returns" };
+	static const char *const lasting[] = { "emulated", "ignored", "crowded", "mixed",
+					       "grain",	   "node",    "skew",	 "long_ops",
+					       "returns",  "floor" };
 	const struct sm_result *res = &record->res;
 	size_t i;
 

@@ -9,6 +9,15 @@
 #include "userctl/base/memory.h"
 #include "userctl/record/plan_facts.h"
 
+/* Two transfer costs further apart than this factor were measured between different CPUs. */
+#define MOVED_FACTOR 1.5
+
+/* In any one unit.  False if either is NaN. */
+static inline bool transfers_differ(double a, double b)
+{
+	return a > MOVED_FACTOR * b || b > MOVED_FACTOR * a;
+}
+
 /* Frees @text.  Free what is returned. */
 char *finish_text(struct sm_text *text);
 
@@ -28,6 +37,12 @@ static inline bool record_has_warning(const struct record *record, const char *c
 	return *sm_fact(&record->res, SM_WARNING, code);
 }
 
+/* Whether the machine spoilt its timing: a thread lost its CPU, or a CPU changed its speed. */
+static inline bool record_disturbed(const struct record *record)
+{
+	return record_has_warning(record, "disturbed") || record_has_warning(record, "speed");
+}
+
 /* Whether the lock itself went wrong, rather than the machine being busy. */
 static inline bool record_failed(const struct record *record)
 {
@@ -41,6 +56,19 @@ static inline bool record_counts(const struct record *record)
 
 	return record_ok(record) && measure_of(sum->ops) > 0 && measure_of(sum->measured_ns) > 0;
 }
+
+static inline double record_transfer_ns(const struct record *record)
+{
+	return measure_of(sm_transfer_ps(&record->res)) / 1000;
+}
+
+/* How many code addresses its plan had to choose from. */
+u64 record_addresses(const struct record *record);
+/*
+ * Whether it has hold, think or stall times of the kind that a record without think_dist
+ * has: all equal, and overlapping the lock's transfer.  Never pool it with one that has not.
+ */
+bool record_has_old_waits(const struct record *record);
 
 /* Two runs that count, for the statistics.  A run by itself is its own @base. */
 struct round_pair record_pair(const struct record *record, const struct record *base);

@@ -5,7 +5,7 @@
 /* A thread is starved with less than this part of an even share. */
 #define STARVED_OF_EVEN 0.6
 
-#define METRIC_ENTRY(NAME, key, heading, unit, title, formula) \
+#define METRIC_ENTRY(NAME, key, heading, unit, exported, title, formula) \
 	[METRIC_##NAME] = { key, heading, UNIT_##unit, title },
 const struct metric metrics[NR_METRICS] = { METRICS(METRIC_ENTRY) };
 
@@ -193,7 +193,7 @@ static double median_transfer(const struct point *point)
 	size_t known = 0, i;
 
 	for (i = 0; i < point->nr_records; i++) {
-		values[known] = measure_of(sm_transfer_ps(&point->records[i]->res)) / 1000;
+		values[known] = record_transfer_ns(point->records[i]);
 		known += !isnan(values[known]);
 	}
 	median = stats_median(values, known, STATS_ALPHA).value;
@@ -207,7 +207,6 @@ static double median_transfer(const struct point *point)
 #define THROUGHPUT point->ops_per_s.value
 #define THREADS measure_of(point->threads)
 #define SUM(member) sums(point, AT(member), EACH_RUN).part
-#define MEAN(member) quotient(point, AT(member), EACH_RUN)
 #define PER(member, other) quotient(point, AT(member), AT(other))
 #define WEIGHTED(member, weight) weighted(point, AT(member), AT(weight))
 #define EVENTS_PER_S(member) quotient(point, AT(member), EACH_SECOND)
@@ -215,7 +214,7 @@ static double median_transfer(const struct point *point)
 #define WAITS_FROM(ns) waits_from(&waits, ns)
 #define LONGEST longest_wait(point, &waits)
 #define MEDIAN_TRANSFER median_transfer(point)
-#define METRIC_VALUE(NAME, key, heading, unit, title, formula) OF(NAME) = (formula);
+#define METRIC_VALUE(NAME, key, heading, unit, exported, title, formula) OF(NAME) = (formula);
 
 void point_measure_at(struct point *point, struct interval ops_per_s)
 {

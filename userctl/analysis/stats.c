@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Intervals from order statistics, which assume nothing of the distribution, and verdicts. */
+/* Intervals that outliers cannot move, and verdicts. */
 #include <math.h>
 
 #include "userctl/analysis/stats.h"
 #include "userctl/base/memory.h"
 
-/*
- * Few enough that each block holds its share of rare events and outlasts most
- * drift.  Their 6th and 16th cover 97%, which leaves room for what remains of both.
- */
-#define BLOCKS 21
-/* With fewer to spare, the interval would reach to the most extreme block. */
-#define SPARE_BLOCKS 10
+/* Few enough that each block holds its share of rare events and outlasts most drift. */
+#define BLOCKS 25
+/* This part of the blocks is set aside at either end. */
+#define TRIMMED_PART 5
+/* Student's interval assumes independent blocks without skew.  This leaves room for both. */
+#define ALPHA_KEPT 0.5
 /* Two intervals from the same noise seldom differ by this factor. */
 #define CLEAR_OF_NOISE 2
 
-const char *const verdict_names[NR_VERDICTS] = { "inconclusive", "equivalent", "faster", "slower" };
+const char *const verdict_names[NR_VERDICTS] = { "inconclusive", "equivalent", "faster", "slower",
+						 "depends" };
 
 size_t stats_min_samples(double alpha)
 {
@@ -60,14 +60,63 @@ struct interval stats_median(double *values, size_t count, double alpha)
 	return median;
 }
 
-static size_t most_blocks(double alpha)
+/* The chance that |t| is below sqrt(@freedom) * tan(@angle): Abramowitz and Stegun, 26.7.3 and 4. */
+static double student_within(double angle, size_t freedom)
 {
-	return sm_max(BLOCKS, stats_min_samples(alpha) + SPARE_BLOCKS);
+	double term = freedom % 2 ? cos(angle) : 1, sum = 0;
+	size_t power;
+
+	for (power = freedom % 2; power + 2 <= freedom; power += 2) {
+		sum += term;
+		term *= cos(angle) * cos(angle) * (double)(power + 1) / (double)(power + 2);
+	}
+	return freedom % 2 ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
 }
 
-size_t stats_blocks(size_t count, double alpha)
+double stats_student(double alpha, size_t freedom)
 {
-	return count / 2 < stats_min_samples(alpha) ? count : sm_min(count / 2, most_blocks(alpha));
+	double low = 0, high = M_PI_2;
+
+	while (high - low > 1e-7) {
+		double middle = (low + high) / 2;
+
+		if (student_within(middle, freedom) < 1 - alpha)
+			low = middle;
+		else
+			high = middle;
+	}
+	return sqrt((double)freedom) * tan(high);
+}
+
+/*
+ * Of the logarithms, so that the baseline's side counts as the variant's does.  The
+ * error is Yuen's: it comes from the values with their ends pulled in.  Sorts @values.
+ */
+static struct interval trimmed_mean(double *values, size_t count, double alpha)
+{
+	size_t cut = count / TRIMMED_PART, kept = count - 2 * cut, i;
+	struct interval median = stats_median(values, count, alpha);
+	double mean = 0, pulled_mean = 0, squares = 0, reach;
+
+	if (count < STATS_LEAST)
+		return (struct interval){ median.value, NAN, NAN };
+	for (i = 0; i < count; i++)
+		values[i] = log(values[i]);
+	for (i = 0; i < count; i++) {
+		values[i] = values[sm_clamp(i, cut, count - 1 - cut)];
+		pulled_mean += values[i] / (double)count;
+		mean += i >= cut && i < count - cut ? values[i] / (double)kept : 0;
+	}
+	for (i = 0; i < count; i++)
+		squares += (values[i] - pulled_mean) * (values[i] - pulled_mean);
+	reach = stats_student(ALPHA_KEPT * alpha, kept - 1) *
+		sqrt(squares / (double)(kept * (kept - 1)));
+	return (struct interval){ exp(mean), exp(mean - reach), exp(mean + reach) };
+}
+
+size_t stats_blocks(size_t count)
+{
+	return count / 2 < STATS_LEAST ? count : sm_min(count / 2, BLOCKS);
 }
 
 /* Pairs come in twos of opposite order, which a block keeps together if it can. */
@@ -95,21 +144,21 @@ struct sample {
 };
 
 /* Frees @blocks. */
-static struct interval median_block(const struct sample *sample, struct round_pair *blocks,
+static struct interval middle_block(const struct sample *sample, struct round_pair *blocks,
 				    size_t count)
 {
 	double *values = xcalloc(count, sizeof(*values));
-	struct interval median;
+	struct interval middle;
 	size_t i;
 
 	for (i = 0; i < count; i++)
 		values[i] =
 			blocks[i].ops / blocks[i].ns *
 			(sample->relative ? blocks[i].base_ns / blocks[i].base_ops : SM_NS_PER_S);
-	median = stats_median(values, count, sample->alpha);
+	middle = (sample->relative ? trimmed_mean : stats_median)(values, count, sample->alpha);
 	free(values);
 	free(blocks);
-	return median;
+	return middle;
 }
 
 static struct interval over_time(const struct sample *sample, size_t count)
@@ -120,7 +169,7 @@ static struct interval over_time(const struct sample *sample, size_t count)
 	for (block = 0; block < count; block++)
 		for (; i < block_start(block + 1, count, sample->count); i++)
 			add_pair(&blocks[block], &sample->pairs[i]);
-	return median_block(sample, blocks, count);
+	return middle_block(sample, blocks, count);
 }
 
 static int by_placement(const void *left, const void *right)
@@ -163,12 +212,12 @@ static struct interval over_placements(const struct sample *sample)
 	size_t placements, count, i;
 	struct round_pair *blocks = pool_placements(sample->pairs, sample->count, &placements);
 
-	count = sm_min(placements, most_blocks(sample->alpha));
-	if (placements == sample->count || placements < stats_min_samples(sample->alpha))
+	count = sm_min(placements, BLOCKS);
+	if (placements == sample->count || placements < STATS_LEAST)
 		count = 0;
 	for (i = count; count && i < placements; i++)
 		add_pair(&blocks[i % count], &blocks[i]);
-	return median_block(sample, blocks, count);
+	return middle_block(sample, blocks, count);
 }
 
 static struct interval over_both(const struct sample *sample, size_t blocks)
@@ -183,13 +232,12 @@ static struct interval over_both(const struct sample *sample, size_t blocks)
 
 struct interval stats_ratio(const struct round_pair *pairs, size_t count, double alpha)
 {
-	return over_both(&(struct sample){ pairs, count, alpha, true }, stats_blocks(count, alpha));
+	return over_both(&(struct sample){ pairs, count, alpha, true }, stats_blocks(count));
 }
 
 struct interval stats_rate(const struct round_pair *pairs, size_t count, double alpha)
 {
-	return over_both(&(struct sample){ pairs, count, alpha, false },
-			 stats_blocks(count, alpha));
+	return over_both(&(struct sample){ pairs, count, alpha, false }, stats_blocks(count));
 }
 
 struct interval stats_run_rate(const struct round_pair *runs, size_t count, double alpha)
@@ -206,7 +254,7 @@ enum verdict stats_verdict(struct interval ratio, double margin)
 	return ratio.high < 1 && ratio.value < 1 - margin ? VERDICT_SLOWER : VERDICT_INCONCLUSIVE;
 }
 
-static double reach(struct interval ratio)
+double stats_reach(struct interval ratio)
 {
 	return log(ratio.high / ratio.low) / 2;
 }
@@ -215,15 +263,15 @@ double stats_effort(const struct round_pair *pairs, size_t count, double alpha, 
 {
 	const struct sample sample = { pairs, count, alpha, true };
 	struct interval ratio = stats_ratio(pairs, count, alpha);
-	double noise = reach(over_time(&sample, stats_blocks(count, alpha)));
-	double distance = fabs(ratio.value - 1), now = reach(ratio), lasting = 0;
+	double noise = stats_reach(over_time(&sample, stats_blocks(count)));
+	double distance = fabs(ratio.value - 1), now = stats_reach(ratio), lasting = 0;
 	/* Beyond the margin the interval has to clear 1, and within it to fit. */
 	double room = distance > margin ? fabs(log(ratio.value)) : margin - distance;
 
 	if (isnan(now))
 		return NAN;
 	/* More pairs leave the spread between placements as it is. */
-	if (reach(over_placements(&sample)) > CLEAR_OF_NOISE * noise)
+	if (stats_reach(over_placements(&sample)) > CLEAR_OF_NOISE * noise)
 		lasting = now * now - noise * noise;
 	if (room * room <= lasting)
 		return INFINITY;

@@ -7,6 +7,8 @@
 
 /* The chance that an interval misses its truth.  The ratios of one comparison share it. */
 #define STATS_ALPHA 0.05
+/* The fewest pairs, and the fewest placements, that give a ratio an interval. */
+#define STATS_LEAST 6
 
 /* NaN where there is too little to say. */
 struct interval {
@@ -20,6 +22,9 @@ size_t stats_min_samples(double alpha);
 /* The median and its interval, for independent samples of any distribution.  Sorts @values. */
 struct interval stats_median(double *values, size_t count, double alpha);
 
+/* The value that Student's t exceeds, either way, with a chance of @alpha. */
+double stats_student(double alpha, size_t freedom);
+
 /* Two rounds that ran side by side.  Their operations and times are above zero. */
 struct round_pair {
 	double ops;
@@ -30,16 +35,16 @@ struct round_pair {
 };
 
 /* Into how many blocks of consecutive pairs stats_ratio() pools @count pairs. */
-size_t stats_blocks(size_t count, double alpha);
+size_t stats_blocks(size_t count);
 size_t stats_placements(const struct round_pair *pairs, size_t count);
 /*
- * Throughput over the base's: the median over blocks of pairs, each block pooled.
+ * Throughput over the base's: the trimmed mean over blocks of pairs, each block pooled.
  * Pairs are alike if they are close in time, and if they share a placement.  So
  * they are put into blocks in both ways, and the interval covers both results.
- * With fewer than stats_min_samples() placements, it says nothing of the others.
+ * With fewer than STATS_LEAST placements, it says nothing of the others.
  */
 struct interval stats_ratio(const struct round_pair *pairs, size_t count, double alpha);
-/* The first side's own throughput, per second, over the same blocks. */
+/* The first side's own throughput, per second: the median of the same blocks. */
 struct interval stats_rate(const struct round_pair *pairs, size_t count, double alpha);
 /* The same for runs that lie far apart in time, each of which is a block. */
 struct interval stats_run_rate(const struct round_pair *runs, size_t count, double alpha);
@@ -49,11 +54,14 @@ enum verdict {
 	VERDICT_EQUIVALENT,
 	VERDICT_FASTER,
 	VERDICT_SLOWER,
+	VERDICT_DEPENDS, /* of several ratios whose verdicts differ */
 	NR_VERDICTS,
 };
 
 extern const char *const verdict_names[NR_VERDICTS];
 
+/* Half of an interval's width, as a fraction of its value. */
+double stats_reach(struct interval ratio);
 /* @margin is a fraction, such as 0.02.  A winner's estimate lies beyond it. */
 enum verdict stats_verdict(struct interval ratio, double margin);
 /*

@@ -2,54 +2,86 @@
 /* A comparison for programs: CSV and JSON. */
 #include "userctl/compare/compare.h"
 
+static void csv_distance_headings(struct table *table)
+{
+	static const char *const names[] = { "ns", "ratio", "low", "high", "verdict" };
+	size_t i, j;
+
+	for (i = 0; i < COMPARE_MAX_DISTANCES; i++)
+		for (j = 0; j < ARRAY_SIZE(names); j++)
+			table_cell(table, "distance%zu_%s", i + 1, names[j]);
+}
+
+static void csv_row(struct table *table, const struct compare_result *result,
+		    const struct compare_row *row)
+{
+	const struct compare_distance *at;
+
+	csv_measure(table, measure_of(row->point.threads));
+	table_cell(table, "%s", row->point.label);
+	csv_interval(table, row->ratio);
+	table_cell(table, "%s", row->baseline ? verdict_names[row->verdict] : "baseline");
+	table_cell(table, "%d", result->emulated);
+	table_cell(table, "%d", row->starved);
+	table_cell(table, "%d", row->streaks);
+	csv_measure(table, row->needed_s);
+	csv_measure(table, row->baseline ? (double)row->pairs : NAN);
+	csv_measure(table, row->baseline ? (double)row->moved : NAN);
+	csv_measure(table, row->baseline ? (double)row->disturbed : NAN);
+	csv_measure(table, row->point.ops_per_s.value);
+	metric_cells(table, exported_metrics, &row->point, FORMAT_CSV);
+	csv_measure(table, row->baseline ? (double)row->placements : NAN);
+	table_cell(table, "%d", row->same_code);
+	table_cell(table, "%s", row->lock);
+	for_each_distance(at, row)
+	{
+		if (isnan(at->transfer_ns))
+			break;
+		csv_measure(table, at->transfer_ns);
+		csv_interval(table, at->ratio);
+		table_cell(table, "%s", row->baseline ? verdict_names[at->verdict] : "baseline");
+	}
+	table_end_row(table);
+}
+
 void compare_print_csv(const struct compare_result *result)
 {
 	static const char *const names[] = { "threads",	  "variant",   "ratio",	   "low",
 					     "high",	  "verdict",   "emulated", "starved",
 					     "streaks",	  "needed_s",  "pairs",	   "moved",
 					     "disturbed", "ops_per_s", NULL };
-	static const char *const later[] = { "placements", "same_code", "lock", NULL };
-	static const enum metric_id added[] = { ADDED_METRICS(METRIC_ID) METRIC_NONE };
 	const struct compare_row *row;
 	struct table table = { 0 };
 
 	heading_cells(&table, names);
-	metric_headings(&table, METRIC_LIST(FIRST_EXPORTED), FORMAT_CSV);
-	heading_cells(&table, later);
-	metric_headings(&table, added, FORMAT_CSV);
-	for_each_row(row, result) {
-		table_end_row(&table);
-		csv_measure(&table, measure_of(row->point.threads));
-		table_cell(&table, "%s", row->point.label);
-		csv_interval(&table, row->ratio);
-		table_cell(&table, "%s", row->baseline ? verdict_names[row->verdict] : "baseline");
-		table_cell(&table, "%d", result->emulated);
-		table_cell(&table, "%d", row->starved);
-		table_cell(&table, "%d", row->streaks);
-		csv_measure(&table, row->needed_s);
-		csv_measure(&table, row->baseline ? (double)row->pairs : NAN);
-		csv_measure(&table, row->baseline ? (double)row->moved : NAN);
-		csv_measure(&table, row->baseline ? (double)row->disturbed : NAN);
-		csv_measure(&table, row->point.ops_per_s.value);
-		metric_cells(&table, METRIC_LIST(FIRST_EXPORTED), &row->point, FORMAT_CSV);
-		csv_measure(&table, row->baseline ? (double)row->placements : NAN);
-		table_cell(&table, "%d", row->same_code);
-		table_cell(&table, "%s", row->lock);
-		metric_cells(&table, added, &row->point, FORMAT_CSV);
-	}
+	metric_headings(&table, exported_metrics, FORMAT_CSV);
+	heading_cells(&table, (const char *const[]){ "placements", "same_code", "lock", NULL });
+	csv_distance_headings(&table);
+	table_end_row(&table);
+	for_each_row(row, result)
+		csv_row(&table, result, row);
 	table_print(&table, FORMAT_CSV, 2, stdout);
 }
 
 static json_t *json_modes(const struct compare_row *row)
 {
+	const struct compare_distance *at;
 	json_t *modes = json_array();
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(row->modes) && !isnan(row->modes[i].transfer_ns); i++) {
-		json_t *mode = json_object();
+	for_each_distance(at, row)
+	{
+		json_t *mode;
 
-		json_put(mode, "transfer_ns", json_measure(row->modes[i].transfer_ns));
-		json_put_interval(mode, "ratio", row->modes[i].ratio);
+		if (isnan(at->transfer_ns))
+			break;
+		mode = json_object();
+		json_put(mode, "transfer_ns", json_measure(at->transfer_ns));
+		json_put(mode, "ops_per_s", json_measure(at->point.ops_per_s.value));
+		if (row->baseline) {
+			json_put_interval(mode, "ratio", at->ratio);
+			json_put(mode, "verdict", json_text(verdict_names[at->verdict]));
+			json_put_count(mode, "pairs", at->pairs);
+		}
 		json_push(modes, mode);
 	}
 	return modes;
@@ -78,8 +110,8 @@ static json_t *json_row(const struct compare_row *row)
 		json_put(object, "same_code", json_boolean(row->same_code));
 		json_put_count(object, "moved", row->moved);
 		json_put_count(object, "disturbed", row->disturbed);
-		json_put(object, "modes", json_modes(row));
 	}
+	json_put(object, "modes", json_modes(row));
 	json_put(object, "round_ms", json_measure(row->round_ms));
 	json_put(object, "ops_per_s", json_measure(row->point.ops_per_s.value));
 	json_put_metrics(object, exported_metrics, &row->point);

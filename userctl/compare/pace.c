@@ -1,95 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Chooses how long rounds are: as short as the lock and the cost of starting one allow. */
-#include "core/config/impl.h"
-#include "userctl/analysis/facts.h"
+/*
+ * Rounds are as short as the lock and the cost of starting one allow: short ones cancel
+ * drift best, are spoilt least often, and visit the most code addresses.
+ */
 #include "userctl/compare/pace.h"
 
-/* Short rounds cancel drift best. */
 #define SHORT_ROUND_MS 4.0
 /* A round's end cuts a sleep short and starts the backoff afresh, so sleepers need long ones. */
 #define LONG_ROUND_MS 50.0
-/* The operations of each thread that a round should hold. */
+/* Threads that share a CPU must each get their turn on it. */
+#define CROWDED_ROUND_MS 20.0
+/* A contended operation takes up to a microsecond, and each thread should make dozens. */
+#define ROUND_MS_PER_THREAD 0.05
+/* The operations, and the stalls, of each thread that a round should hold. */
 #define ROUND_OPS 200
+#define ROUND_STALLS 4
 /* Rounds are not made so long that there are fewer pairs than this. */
-#define WANTED_PAIRS 24
-/* Nor so short that a long comparison's records outgrow memory. */
-#define WANTED_ROUNDS 20000
+#define WANTED_PAIRS 48
+/* Nor so short that a long comparison's rounds outgrow memory. */
+#define WANTED_ROUNDS 100000
 
-#define PILOT_MS 50.0
+#define PILOT_MS 20.0
 #define PILOT_PART 40
 
 /* Rounds that last fewer overheads than the first are lengthened to the second. */
 #define LEAST_OVERHEADS 6
 #define WANTED_OVERHEADS 8
 /* How many rounds it takes to know their overhead. */
-#define OVERHEAD_ROUNDS 16
+#define OVERHEAD_ROUNDS 12
 /* Waiting for a busy CPU is overhead too, but there longer rounds are only disturbed more. */
 #define BUSY_ROUND_MS 10.0
 
-void pace_init(struct pace *pace, const struct compare_plan *plan, double share_s)
-{
-	double each_ms = 1000 * share_s / (double)plan->nr_variants;
+/* A step is what a crash can lose, and what one record pools. */
+#define STEP_MS 100.0
+#define WANTED_STEPS 12
+/* Where each step has one address, it is their number that narrows an interval. */
+#define WANTED_ADDRESSES 32
+/* A new address that costs less than this is noise in the overhead. */
+#define COSTLY_CHANGE_MS 5.0
 
+double pace_least_ms(u64 threads, u64 cpus)
+{
+	return fmax(ROUND_MS_PER_THREAD * (double)threads,
+		    threads > cpus ? CROWDED_ROUND_MS : LEAST_ROUND_MS);
+}
+
+void pace_init(struct pace *pace, double fixed_ms, double share_ms, double budget_s)
+{
 	*pace = (struct pace){
-		.round_ms = fmax(fmin(PILOT_MS, each_ms / PILOT_PART), LEAST_ROUND_MS),
-		.wanted_ms =
-			plan->round_ms ? plan->round_ms : 1000 * plan->budget_s / WANTED_ROUNDS,
-		.longest_ms =
-			fmax(floor(each_ms / WANTED_PAIRS / LEAST_ROUND_MS), 1) * LEAST_ROUND_MS,
-		.fixed = plan->round_ms > 0,
+		.round_ms = fmax(fmin(PILOT_MS, share_ms / PILOT_PART), LEAST_ROUND_MS),
+		.share_ms = share_ms,
+		.wanted_ms = fixed_ms ?: fmax(SHORT_ROUND_MS, 1000 * budget_s / WANTED_ROUNDS),
+		.least_ms = LEAST_ROUND_MS,
+		.fixed = fixed_ms > 0,
 		.least_overhead_ms = INFINITY,
+		.least_change_ms = INFINITY,
 	};
 }
 
-/* By what it is, not by what its pilot did: sleeps can be too rare to show in one round. */
-static bool may_sleep(const struct record *record, const struct sm_impl *impl)
+static void learn_of_lock(struct pace *pace, const struct sm_config *cfg,
+			  const struct record *round)
 {
-	const struct sm_result *res = &record->res;
+	const struct sm_result *res = &round->res;
+	double threads = res->threads.count;
+	double op_ms = threads * measure_of(res->summary.per_op_ps) / 1e9;
+	bool crowded = record_has_warning(round, "crowded");
 
-	if (res->threads.count < 2 || !sm_fact_is(res, SM_CONFIG, "context", "preempt"))
-		return false;
-	return sm_fact_is(res, SM_CONFIG, "backoff", "pg") || res->summary.parks != SM_UNKNOWN ||
-	       impl->flags & SM_SLEEPS || record_has_warning(record, "crowded");
-}
-
-void pace_pilot(struct pace *pace, const struct record *pilot, const struct sm_impl *impl)
-{
-	double op_ms = measure_of(pilot->res.summary.per_op_ps) / 1e9;
-
-	if (pace->fixed)
+	pace->least_ms =
+		fmax(pace->least_ms, pace_least_ms((u64)threads, crowded ? 0 : SM_UNKNOWN));
+	if (crowded)
+		pace->wanted_ms = fmax(pace->wanted_ms, LONG_ROUND_MS);
+	/* A thread that lost its CPU makes the others slow and sleepy, whatever the lock. */
+	if (!record_counts(round) || record_disturbed(round))
 		return;
-	pace->wanted_ms =
-		fmax(pace->wanted_ms, may_sleep(pilot, impl) ? LONG_ROUND_MS : SHORT_ROUND_MS);
-	pace->wanted_ms = fmax(pace->wanted_ms, ROUND_OPS * op_ms * pilot->res.threads.count);
+	pace->wanted_ms = fmax(pace->wanted_ms, ROUND_OPS * op_ms);
+	if (cfg->stall_ns)
+		pace->wanted_ms =
+			fmax(pace->wanted_ms, ROUND_STALLS * (double)cfg->stall_every * op_ms);
+	/* In any other context a sleep is only counted. */
+	if (sm_fact_is(res, SM_CONFIG, "context", "preempt"))
+		pace->asleep_ns += fmax(measure_of(res->summary.sleep_ns), 0);
+	pace->thread_ns += threads * (double)res->summary.measured_ns;
 }
 
-void pace_begin(struct pace *pace)
-{
-	pace->round_ms =
-		pace->fixed ? pace->wanted_ms : fmin(ceil(pace->wanted_ms), pace->longest_ms);
-	pace->rounds = 0;
-	pace->overhead_ms = 0;
-}
-
-void pace_spent(struct pace *pace, double seconds)
+void pace_learn(struct pace *pace, const struct sm_config *cfg, const struct record *round,
+		double seconds, bool changed)
 {
 	double overhead_ms = 1000 * seconds - pace->round_ms;
 
+	if (!pace->fixed)
+		learn_of_lock(pace, cfg, round);
 	pace->least_overhead_ms = fmin(pace->least_overhead_ms, overhead_ms);
+	if (changed)
+		pace->least_change_ms = fmin(pace->least_change_ms, overhead_ms);
+	/* Longer rounds would only make the addresses fewer. */
+	if (plan_flag(round, PLAN_PILOT) || (changed && pace_holds_address(pace)))
+		return;
 	pace->overhead_ms += overhead_ms;
 	pace->rounds++;
 }
 
 void pace_adjust(struct pace *pace)
 {
-	double mean_ms = pace->overhead_ms / (double)pace->rounds;
+	double mean_ms = pace->overhead_ms / (double)pace->rounds, before_ms = pace->round_ms;
+	double longest_ms = floor(pace->share_ms / WANTED_PAIRS / LEAST_ROUND_MS) * LEAST_ROUND_MS;
 
-	if (pace->fixed || pace->rounds < OVERHEAD_ROUNDS ||
-	    pace->round_ms >= LEAST_OVERHEADS * mean_ms)
+	if (pace->fixed) {
+		pace->round_ms = pace->wanted_ms;
 		return;
-	pace->wanted_ms =
-		fmax(pace->wanted_ms,
-		     fmin(WANTED_OVERHEADS * mean_ms,
-			  fmax(BUSY_ROUND_MS, WANTED_OVERHEADS * pace->least_overhead_ms)));
-	pace_begin(pace);
+	}
+	if (pace->asleep_ns > TELLING_SLEEPS * pace->thread_ns)
+		pace->wanted_ms = fmax(pace->wanted_ms, LONG_ROUND_MS);
+	if (pace->rounds >= OVERHEAD_ROUNDS && pace->round_ms < LEAST_OVERHEADS * mean_ms)
+		pace->wanted_ms =
+			fmax(pace->wanted_ms,
+			     fmin(WANTED_OVERHEADS * mean_ms,
+				  fmax(BUSY_ROUND_MS, WANTED_OVERHEADS * pace->least_overhead_ms)));
+	/* Below the overhead, shorter rounds make hardly more pairs. */
+	longest_ms = fmax(longest_ms, pace->rounds ? floor(pace->least_overhead_ms) : 0);
+	pace->round_ms = fmax(fmin(ceil(pace->wanted_ms), longest_ms), pace->least_ms);
+	if (pace->round_ms != before_ms) {
+		pace->rounds = 0;
+		pace->overhead_ms = 0;
+	}
+}
+
+static double change_ms(const struct pace *pace)
+{
+	return pace->least_change_ms - pace->least_overhead_ms;
+}
+
+bool pace_holds_address(const struct pace *pace)
+{
+	return isfinite(change_ms(pace)) &&
+	       change_ms(pace) > fmax(COSTLY_CHANGE_MS, pace->round_ms / 2);
+}
+
+double pace_step_ms(const struct pace *pace)
+{
+	/* Half as long as the change is the least that is worth it. */
+	if (pace_holds_address(pace))
+		return fmax(pace->share_ms / WANTED_ADDRESSES / 2, change_ms(pace) / 2);
+	return fmin(STEP_MS, pace->share_ms / WANTED_STEPS);
 }

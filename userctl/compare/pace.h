@@ -1,32 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Chooses how long the rounds of one series of a comparison are. */
+/* Chooses how long the rounds of one series are, and how many of them make a step. */
 #ifndef SPINCTL_COMPARE_PACE_H
 #define SPINCTL_COMPARE_PACE_H
 
-#include "userctl/compare/compare.h"
+#include "userctl/analysis/facts.h"
 
 #define LEAST_ROUND_MS 0.25
+/* Sleeps that take less than this part of the threads' time cannot change a verdict. */
+#define TELLING_SLEEPS 0.005
 
 struct pace {
 	double round_ms; /* of the next round */
+	double share_ms; /* about what each variant will get in all */
 	double wanted_ms;
-	double longest_ms;
-	bool fixed; /* by the plan */
+	double least_ms; /* however small the share is */
+	bool fixed;
 
-	/* What it has cost to start and to save rounds, since their length last changed. */
+	/* What it has cost to start rounds, since their length last changed. */
 	size_t rounds;
 	double overhead_ms;
-	double least_overhead_ms; /* for one round */
+	/* The least for one round: of all, and of those that changed the code's address. */
+	double least_overhead_ms;
+	double least_change_ms;
+
+	/* By variant would be exact; in a comparison of two this is within a factor of two. */
+	double asleep_ns;
+	double thread_ns;
 };
 
-/* For a series that may take @share_s.  The next rounds are the pilots. */
-void pace_init(struct pace *pace, const struct compare_plan *plan, double share_s);
-void pace_pilot(struct pace *pace, const struct record *pilot, const struct sm_impl *impl);
-/* The pilots are over. */
-void pace_begin(struct pace *pace);
-/* A round took @seconds, with all that goes with it. */
-void pace_spent(struct pace *pace, double seconds);
-/* Call only between pairs. */
+/* The shortest rounds that tell anything, for @threads on @cpus. */
+double pace_least_ms(u64 threads, u64 cpus);
+/* @fixed_ms is 0 unless the plan gives the length.  The next rounds are the pilots. */
+void pace_init(struct pace *pace, double fixed_ms, double share_ms, double budget_s);
+/* @round, of @cfg, took @seconds with all that goes with it.  @changed: it ran at a new address. */
+void pace_learn(struct pace *pace, const struct sm_config *cfg, const struct record *round,
+		double seconds, bool changed);
+/* Before each step, and so never within a pair. */
 void pace_adjust(struct pace *pace);
+/* Whether a new address costs so much, as a server's restart does, that a step keeps to one. */
+bool pace_holds_address(const struct pace *pace);
+/* How long each variant should run in one step. */
+double pace_step_ms(const struct pace *pace);
 
 #endif

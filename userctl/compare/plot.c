@@ -7,9 +7,9 @@
 /* Ratios that spread wider than this are drawn on a logarithmic axis. */
 #define LINEAR_SPREAD 4
 
-static bool drawn(const struct compare_row *row)
+static bool drawn(const struct compare_distance *at)
 {
-	return row->baseline && isfinite(row->ratio.value) && row->ratio.value > 0;
+	return isfinite(at->ratio.value) && at->ratio.value > 0;
 }
 
 static const char *colour(const struct compare_result *result, enum verdict verdict)
@@ -24,30 +24,47 @@ static const char *colour(const struct compare_result *result, enum verdict verd
 	return colours[result->emulated ? VERDICT_INCONCLUSIVE : verdict];
 }
 
+/* Free it. */
+static char *line_name(const struct compare_row *row, const struct compare_distance *at)
+{
+	struct sm_text text = { 0 };
+
+	sm_text_printf(&text, "%.20s%s%.40s, %llu thread%s", row->lock, *row->lock ? ": " : "",
+		       row->point.label, row->point.threads, plural_s(row->point.threads));
+	if (!isnan(at->transfer_ns))
+		sm_text_printf(&text, ", CPUs %.0f ns apart", at->transfer_ns);
+	return finish_text(&text);
+}
+
+/* Free it. */
+static char *line_verdict(const struct compare_result *result, const struct compare_distance *at)
+{
+	if (result->emulated)
+		return xasprintf("meaningless");
+	return xasprintf("%.3f %s%s", at->ratio.value, verdict_names[at->verdict],
+			 at->starved || at->streaks ? " (unfair win)" : "");
+}
+
 /* The variants' names on the left, or their verdicts on the right. */
 static void put_tics(const struct compare_result *result, struct plot *plot, bool verdicts)
 {
-	size_t line = 0, i;
+	const struct compare_distance *at;
+	const struct compare_row *row;
+	size_t line = 0;
 
 	sm_text_printf(&plot->script, "set %s scale 0 (", verdicts ? "y2tics" : "ytics");
-	for (i = 0; i < result->nr_rows; i++) {
-		const struct compare_row *row = &result->rows[i];
-		char *text;
+	for_each_row(row, result) {
+		for_each_distance(at, row)
+		{
+			char *text;
 
-		if (!drawn(row))
-			continue;
-		if (!verdicts)
-			text = xasprintf("%.20s%s%.40s, %llu thread%s", row->lock,
-					 *row->lock ? ": " : "", row->point.label,
-					 row->point.threads, plural_s(row->point.threads));
-		else if (result->emulated)
-			text = xasprintf("meaningless");
-		else
-			text = xasprintf("%.3f %s%s", row->ratio.value, verdict_names[row->verdict],
-					 row->starved || row->streaks ? " (unfair win)" : "");
-		sm_text_puts(&plot->script, line ? ", " : "");
-		plot_tic(plot, text, (double)++line);
-		free(text);
+			if (!drawn(at))
+				continue;
+			text = verdicts ? line_verdict(result, at) : line_name(row, at);
+			sm_text_puts(&plot->script, line ? ", " : "");
+			plot_tic(plot, text, (double)++line);
+			free(text);
+		}
 	}
 	sm_text_puts(&plot->script, ")\n");
 }
@@ -89,20 +106,24 @@ bool compare_plot(const struct compare_result *result, struct plot *plot)
 {
 	double low = fmin(1 - result->margin, 0.999), high = 1 + result->margin;
 	struct sm_text data = { 0 };
-	size_t lines = 0, i;
+	const struct compare_distance *at;
+	const struct compare_row *row;
+	size_t lines = 0;
 	char *title;
 
-	for (i = 0; i < result->nr_rows; i++) {
-		const struct compare_row *row = &result->rows[i];
-		double from = fmin(row->ratio.low, row->ratio.value);
-		double to = fmax(row->ratio.high, row->ratio.value);
+	for_each_row(row, result) {
+		for_each_distance(at, row)
+		{
+			double from = fmin(at->ratio.low, at->ratio.value);
+			double to = fmax(at->ratio.high, at->ratio.value);
 
-		if (!drawn(row))
-			continue;
-		low = fmin(low, from);
-		high = fmax(high, to);
-		sm_text_printf(&data, "%.10g %zu %.10g %.10g %s\n", row->ratio.value, ++lines, from,
-			       to, colour(result, row->verdict));
+			if (!drawn(at))
+				continue;
+			low = fmin(low, from);
+			high = fmax(high, to);
+			sm_text_printf(&data, "%.10g %zu %.10g %.10g %s\n", at->ratio.value,
+				       ++lines, from, to, colour(result, at->verdict));
+		}
 	}
 	if (!lines)
 		return false;

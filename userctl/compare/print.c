@@ -1,15 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A comparison for people: tables for mail or Markdown, and what goes with them. */
+/* A comparison for people, in mail or Markdown: the answers, and then what they rest on. */
 #include "userctl/compare/compare.h"
 
 /* A longer label would push a column off the line, so the variants get letters instead. */
-#define MAX_LABEL_COLUMNS 13
+#define MAX_LABEL_COLUMNS 11
+/* Nobody waits for an answer that takes longer than this. */
+#define LONGEST_ADVISED_S 600
 
+/* Which columns and keys a result needs. */
 struct page {
 	const struct compare_result *result;
 	enum format format;
+	const char *thread;
+	bool locks; /* there is no room for the baseline's lines then */
+	bool named; /* without it, there is only one variant to judge */
 	bool lettered;
+	bool contended;
+	bool distances;
+	bool moved;
+	bool idle; /* some threads left their CPUs, so CPU time says more than throughput does */
 };
+
+static struct page page_of(const struct compare_result *result, enum format format,
+			   const char *thread)
+{
+	struct page page = { .result = result, .format = format, .thread = thread ?: "thread" };
+	const struct compare_row *row;
+
+	for_each_row(row, result) {
+		page.locks |= !!*row->lock;
+		page.named |= !*row->lock || row->variant > 1;
+		page.lettered |=
+			format == FORMAT_TABLE && strlen(row->point.label) > MAX_LABEL_COLUMNS;
+		page.contended |= row->point.threads > 1;
+		page.distances |= !isnan(row->transfer_ns);
+		page.moved |= row->nr_distances > 1;
+		page.idle |= row->point.value[METRIC_BUSY_CPUS] < 0.9 * row->point.x;
+	}
+	return page;
+}
 
 static struct sm_word letter(size_t variant)
 {
@@ -20,156 +49,96 @@ static struct sm_word letter(size_t variant)
 	return word;
 }
 
-/* "cas", "B's lwlock", or where there is only one side to judge, "lwlock".  Free it. */
-static char *name_of(const struct page *page, const struct compare_row *row)
+static bool is_first_of_variant(const struct compare_result *result, const struct compare_row *row)
 {
-	const struct compare_row *other;
-	bool several = !*row->lock;
+	const struct compare_row *other = result->rows;
 
-	for_each_row(other, page->result)
-		several |= other->variant > 1;
-	if (!several)
-		return xasprintf("%s", row->lock);
-	return xasprintf("%s%s%s", page->lettered ? letter(row->variant).s : row->point.label,
-			 *row->lock ? "'s " : "", row->lock);
-}
-
-/* Whether @row is the first of its variant, or with @of_lock the first of that for its lock. */
-static bool is_first(const struct page *page, const struct compare_row *row, bool of_lock)
-{
-	const struct compare_row *other = page->result->rows;
-
-	while (other->variant != row->variant || (of_lock && strcmp(other->lock, row->lock) != 0))
+	while (other->variant != row->variant)
 		other++;
 	return other == row;
 }
 
-static void print_legend(struct page *page)
+static void print_letters(const struct page *page)
 {
 	const struct compare_row *row;
 
 	for_each_row(row, page->result)
-		page->lettered |= page->format == FORMAT_TABLE &&
-				  strlen(row->point.label) > MAX_LABEL_COLUMNS;
-	for_each_row(row, page->result)
-		if (page->lettered && is_first(page, row, false))
+		if (page->lettered && is_first_of_variant(page->result, row))
 			paragraph(page->format, stdout, "%s: %s", letter(row->variant).s,
 				  row->point.label);
 }
 
-struct sm_word compare_verdict(const struct compare_result *result, const struct compare_row *row)
+/* The cells that tell a line from the others; with no @row, their headings.  Returns how many. */
+static size_t key_cells(const struct page *page, struct table *table, const struct compare_row *row)
 {
-	struct sm_word word = { "baseline" };
-
-	if (row->baseline && result->emulated)
-		snprintf(word.s, sizeof(word.s), "meaningless");
-	else if (row->baseline)
-		snprintf(word.s, sizeof(word.s), "%s%s", verdict_names[row->verdict],
-			 row->starved || row->streaks ? " (!)" : "");
-	return word;
+	if (row)
+		table_end_row(table);
+	if (page->locks)
+		table_cell(table, "%s", row ? row->lock : "operation");
+	table_cell(table, "%s%s", row ? row->point.x_text : page->thread, row ? "" : "s");
+	if (page->named && !row)
+		table_cell(table, page->locks ? "side" : "variant");
+	else if (page->named)
+		table_cell(table, "%s", page->lettered ? letter(row->variant).s : row->point.label);
+	return 1 + page->locks + page->named;
 }
 
-static void key_cells(const struct page *page, struct table *table, const struct compare_row *row)
+static void ratio_cells(const struct page *page, struct table *table, const struct compare_row *row,
+			const struct compare_distance *at)
 {
-	table_end_row(table);
-	table_cell(table, "%s", row->point.x_text);
-	table_cell(table, "%s", page->lettered ? letter(row->variant).s : row->point.label);
+	key_cells(page, table, row);
+	if (page->distances)
+		table_cell(table, isnan(at->transfer_ns) ? "-" : "%.0f ns", at->transfer_ns);
+	if (!page->locks)
+		table_cell(table, "%s", show_rate(at->point.ops_per_s.value).s);
+	table_cell(table, "%s", row->baseline ? show_ratio(at->ratio.value).s : "");
+	table_cell(table, "%s", row->baseline ? show_ratio(at->ratio.low).s : "");
+	table_cell(table, "%s", row->baseline ? show_ratio(at->ratio.high).s : "");
+	table_cell(table, "%s",
+		   row->baseline && !page->result->emulated ? verdict_names[at->verdict] :
+							      compare_verdict(page->result, row).s);
 }
 
-static bool any_spins(const struct compare_result *result)
+static void print_ratio_key(const struct page *page)
 {
-	const struct compare_row *row;
+	const struct compare_result *result = page->result;
 
-	for_each_row(row, result)
-		if (row->point.threads > 1 && !isnan(row->point.value[METRIC_SPIN_FRACTION]))
-			return true;
-	return false;
-}
-
-/* The tables of the lock of @row, which is its first.  Returns the row after its last. */
-static const struct compare_row *print_lock(const struct page *page, const struct compare_row *row)
-{
-	static const char *const keys[] = { "threads", "variant", NULL };
-	static const char *const names[] = { "ops/s", "ratio", "low", "high", "verdict", NULL };
-	const enum metric_id *shown = METRIC_LIST(METRIC_P99, METRIC_LONGEST_WAIT, METRIC_MIN_SHARE,
-						  METRIC_HANDOFFS, METRIC_CPU_PER_OP);
-	const struct compare_row *end = page->result->rows + page->result->nr_rows;
-	const enum metric_id *spin =
-		METRIC_LIST(any_spins(page->result) ? METRIC_SPIN_FRACTION : METRIC_NONE);
-	struct table verdicts = { 0 }, costs = { 0 };
-	const char *lock = row->lock;
-
-	heading_cells(&verdicts, keys);
-	metric_headings(&verdicts, spin, page->format);
-	heading_cells(&verdicts, names);
-	heading_cells(&costs, keys);
-	metric_headings(&costs, shown, page->format);
-	for (; row < end && !strcmp(row->lock, lock); row++) {
-		key_cells(page, &verdicts, row);
-		metric_cells(&verdicts, spin, &row->point, page->format);
-		table_cell(&verdicts, "%s", show_rate(row->point.ops_per_s.value).s);
-		table_cell(&verdicts, "%s", row->baseline ? show_ratio(row->ratio.value).s : "");
-		table_cell(&verdicts, "%s", row->baseline ? show_ratio(row->ratio.low).s : "");
-		table_cell(&verdicts, "%s", row->baseline ? show_ratio(row->ratio.high).s : "");
-		table_cell(&verdicts, "%s", compare_verdict(page->result, row).s);
-		key_cells(page, &costs, row);
-		metric_cells(&costs, shown, &row->point, page->format);
-	}
 	print_gap(page->format, stdout);
-	if (*lock)
-		paragraph(page->format, stdout, "Lock: %s", lock);
-	table_print(&verdicts, page->format, 2, stdout);
-	putchar('\n');
-	table_print(&costs, page->format, 2, stdout);
-	return row;
+	if (page->named)
+		print_letters(page);
+	paragraph(
+		page->format, stdout,
+		"The ratio is throughput over that of %s. With 95%% confidence, every true ratio lies between its low and high.%s",
+		result->rows->point.label,
+		page->distances ?
+			" \"Apart\" is the time that a cache line takes between the first two CPUs." :
+			"");
 }
 
-/* Up to two digits: the estimate is no better than that. */
-static double round_up(double value)
+void compare_print_ratios(const struct compare_result *result, enum format format,
+			  const char *thread)
 {
-	double unit = pow(10, floor(log10(value)) - 1);
+	const struct compare_row *first, *row, *end = result->rows + result->nr_rows;
+	struct page page = page_of(result, format, thread);
+	struct table table = { 0 };
+	size_t keys, i;
 
-	return ceil(value / unit) * unit;
-}
-
-static void print_notes(const struct page *page, const struct compare_row *row)
-{
-	char *name = name_of(page, row);
-	char *what = xasprintf("%s with %s thread%s", name, row->point.x_text,
-			       plural_s(row->point.threads));
-	double budget_s = round_up(row->needed_s);
-
-	if (row->same_code && is_first(page, row, true)) {
-		print_gap(page->format, stdout);
-		paragraph(
-			page->format, stdout,
-			"Note: %s is the same machine code as the baseline, with the same settings.",
-			name);
-	}
-	if (row->verdict == VERDICT_INCONCLUSIVE && !page->result->emulated &&
-	    !page->result->failure) {
-		print_gap(page->format, stdout);
-		if (isinf(row->needed_s))
-			paragraph(
-				page->format, stdout,
-				"%s is inconclusive, and would stay so: its speed depends too much on the code's address. A wider --margin may decide it.",
-				what);
-		else if (budget_s > COMPARE_MAX_BUDGET_S)
-			paragraph(
-				page->format, stdout,
-				"%s is inconclusive, and would stay so for over a day. Another --margin may decide it.",
-				what);
-		else if (row->needed_s > 0)
-			paragraph(
-				page->format, stdout,
-				"%s is inconclusive. A verdict would take about %s (--budget %g).",
-				what, show_seconds(budget_s).s, budget_s);
-		else
-			paragraph(page->format, stdout, "%s has too few pairs for an interval.",
-				  what);
-	}
-	free(what);
-	free(name);
+	if (!result->nr_rows)
+		return;
+	keys = key_cells(&page, &table, NULL) + page.distances;
+	if (page.distances)
+		table_cell(&table, "apart");
+	if (!page.locks)
+		table_cell(&table, "ops/s");
+	heading_cells(&table, (const char *const[]){ "ratio", "low", "high", "verdict", NULL });
+	for_each_row(first, result)
+		for (i = 0; !first->baseline && i < first->nr_distances; i++)
+			for (row = first + page.locks; row < end && row->series == first->series;
+			     row++)
+				ratio_cells(&page, &table, row, &row->distances[i]);
+	print_gap(format, stdout);
+	table_print(&table, format, keys, stdout);
+	print_ratio_key(&page);
 }
 
 static void print_method(const struct page *page)
@@ -189,76 +158,170 @@ static void print_method(const struct page *page)
 		shortest_ms = fmin(shortest_ms, row->round_ms);
 		longest_ms = fmax(longest_ms, row->round_ms);
 	}
-	sm_text_printf(&text, "Ratio: throughput over the baseline's, with its 95%% interval");
-	if (result->nr_comparisons > 1)
-		sm_text_printf(&text, " (corrected for %zu comparisons)", result->nr_comparisons);
-	sm_text_printf(&text, "; equivalent means within %g%%. From %zu pairs of %g",
-		       100 * result->margin, pairs, shortest_ms);
+	sm_text_printf(&text, "The %s took turns for %s, in %zu pairs of rounds of %g",
+		       page->locks ? "sides" : "variants", show_seconds(result->wall_s).s, pairs,
+		       shortest_ms);
 	if (longest_ms > shortest_ms)
 		sm_text_printf(&text, " to %g", longest_ms);
-	sm_text_printf(&text, " ms rounds in %s", show_seconds(result->wall_s).s);
+	sm_text_puts(&text, " ms");
 	if (placements > 1 && placements != SIZE_MAX)
-		sm_text_printf(&text, ", with the code at %zu addresses", placements);
+		sm_text_printf(&text, ", with their code at %zu addresses", placements);
 	sm_text_puts(&text, ".");
-	if (moved || disturbed)
-		sm_text_printf(&text, " Dropped: %zu where the CPUs moved, %zu disturbed.", moved,
-			       disturbed);
+	if (moved + disturbed)
+		sm_text_printf(&text, " Left out: %zu more in which %s%s%s.", moved + disturbed,
+			       disturbed ? "other work took a CPU" : "",
+			       moved && disturbed ? " or " : "", moved ? "the CPUs moved" : "");
 	paragraph(page->format, stdout, "%s", sm_text_str(&text));
 	sm_text_free(&text);
 }
 
-static void print_trends(const struct page *page)
+/* Those that some row has, and that say something at its number of threads. */
+static void choose_metrics(const struct page *page, enum metric_id *shown)
 {
+	const enum metric_id contended[] = { METRIC_SPIN_FRACTION, METRIC_P99, METRIC_LONGEST_WAIT,
+					     METRIC_MIN_SHARE, METRIC_HANDOFFS };
 	const struct compare_row *row;
-	size_t printed = 0;
+	size_t i;
 
-	for_each_row(row, page->result) {
-		char *name = name_of(page, row), *trend = compare_trend(page->result, row);
+	if (page->locks)
+		*shown++ = METRIC_OPS_PER_S;
+	for (i = 0; i < ARRAY_SIZE(contended); i++) {
+		bool known = false;
 
-		if (trend && !printed++)
-			print_gap(page->format, stdout);
-		if (trend)
-			paragraph(page->format, stdout, "%s: %s.", name, trend);
-		free(trend);
-		free(name);
+		for_each_row(row, page->result)
+			known |= row->point.threads > 1 && !isnan(row->point.value[contended[i]]);
+		if (known)
+			*shown++ = contended[i];
 	}
+	if (page->idle)
+		*shown++ = METRIC_CPU_PER_OP;
+	*shown = METRIC_NONE;
 }
 
-static void print_page(struct page *page)
+void compare_print_details(const struct compare_result *result, enum format format,
+			   const char *thread)
 {
-	const struct compare_result *result = page->result;
-	const struct compare_row *row = result->rows;
+	struct page page = page_of(result, format, thread);
+	enum metric_id shown[NR_METRICS];
+	const struct compare_row *row;
+	struct table table = { 0 };
+	size_t keys;
 
-	print_origin(result->first, page->format, stdout);
-	print_legend(page);
-	while (row < result->rows + result->nr_rows)
-		row = print_lock(page, row);
-	if (result->nr_rows) {
-		print_gap(page->format, stdout);
-		print_method(page);
+	if (!result->nr_rows)
+		return;
+	choose_metrics(&page, shown);
+	page.named = true;
+	if (*shown) {
+		keys = key_cells(&page, &table, NULL);
+		metric_headings(&table, shown, format);
+		for_each_row(row, result) {
+			if (row->point.threads < 2 && page.contended && !page.locks)
+				continue;
+			key_cells(&page, &table, row);
+			metric_cells(&table, shown, &row->point, format);
+		}
+		print_gap(format, stdout);
+		table_print(&table, format, keys, stdout);
+		print_gap(format, stdout);
+		if (page.locks)
+			print_letters(&page);
+		print_metric_key(shown, page.moved ? "These are for the commonest distance." : "",
+				 format, stdout);
 	}
-	if (*plan_fact(result->first, PLAN_NOTE)) {
-		print_gap(page->format, stdout);
-		paragraph(page->format, stdout, "%s", plan_fact(result->first, PLAN_NOTE));
+	print_gap(format, stdout);
+	print_method(&page);
+}
+
+/* One line, for the budget that would decide all that one can. */
+static void print_advice(const struct compare_result *result, enum format format)
+{
+	const struct compare_row *row;
+	double budget_s = 0, unit;
+
+	for_each_row(row, result)
+		if (row->baseline && !row->same_code && row->needed_s <= LONGEST_ADVISED_S)
+			budget_s = fmax(budget_s, row->needed_s);
+	if (!budget_s || result->emulated || result->failure)
+		return;
+	/* One digit: the estimate is no better than that. */
+	unit = pow(10, floor(log10(budget_s)));
+	print_gap(format, stdout);
+	paragraph(format, stdout, "--budget %g would probably decide more.",
+		  ceil(budget_s / unit) * unit);
+}
+
+void compare_print_warnings(const struct compare_result *result, enum format format)
+{
+	const struct sm_fact *warning;
+	u32 i;
+
+	for (i = 0; i < result->warnings.count; i++) {
+		warning = &result->warnings.items[i];
+		if (!strcmp(warning->key, "failed"))
+			continue;
+		print_gap(format, stdout);
+		paragraph(format, stdout, "Warning: %s", sm_text_str(&warning->value));
 	}
+	print_advice(result, format);
+}
+
+void compare_print_origin(const struct compare_result *result, enum format format)
+{
+	const struct compare_row *row;
+
+	if (!result->first)
+		return;
+	print_gap(format, stdout);
+	print_origin(result->first, format, stdout);
 	for_each_row(row, result)
-		if (row->baseline)
-			print_notes(page, row);
-	print_warnings(&result->warnings, page->format, stdout);
-	print_gap(page->format, stdout);
-	for_each_row(row, result)
-		if (is_first(page, row, false))
-			print_source(row->point.label, row->point.record, page->format, stdout);
-	print_replay(result->first, page->format, stdout);
-	print_trends(page);
+		if (is_first_of_variant(result, row))
+			print_source(row->point.label, row->point.record, format, stdout);
+	print_replay(result->first, format, stdout);
+}
+
+static void print_answers(const struct compare_result *result, enum format format)
+{
+	char *load = compare_load(result, NULL);
+	const struct compare_row *row;
+	size_t printed = !!result->failure;
+
+	if (result->failure)
+		paragraph(format, stdout, "%s", sm_facts_get(&result->warnings, "failed"));
+	for_each_row(row, result) {
+		char *answer = compare_answer(result, row, NULL);
+
+		if (answer && printed++)
+			print_gap(format, stdout);
+		if (answer)
+			paragraph(
+				format, stdout, "%s%s%s%s", row->lock, *row->lock ? ": " : "",
+				answer,
+				row->same_code ?
+					" The two are the same machine code, with the same settings." :
+					"");
+		free(answer);
+	}
+	if (!printed)
+		paragraph(format, stdout,
+			  "No pair of rounds was finished, so there is no verdict.");
+	if (*load) {
+		print_gap(format, stdout);
+		paragraph(format, stdout, "%s", load);
+	}
+	free(load);
 }
 
 void compare_print(const struct compare_result *result, enum format format)
 {
-	if (format == FORMAT_JSON)
+	if (format == FORMAT_JSON) {
 		json_print(compare_json(result));
-	else if (format == FORMAT_CSV)
+	} else if (format == FORMAT_CSV) {
 		compare_print_csv(result);
-	else if (result->first)
-		print_page(&(struct page){ .result = result, .format = format });
+	} else if (result->first) {
+		print_answers(result, format);
+		compare_print_ratios(result, format, NULL);
+		compare_print_warnings(result, format);
+		compare_print_details(result, format, NULL);
+		compare_print_origin(result, format);
+	}
 }

@@ -50,7 +50,7 @@ static int take_margin(const struct options *opts, double *margin)
 	return EXIT_OK;
 }
 
-static int add_verdicts(const char *list, bool *fatal)
+static int add_verdicts(const char *list, struct compare_request *request)
 {
 	char *copy = xasprintf("%s", list), *rest = copy, *word;
 	int ret = EXIT_OK, i;
@@ -59,11 +59,13 @@ static int add_verdicts(const char *list, bool *fatal)
 		for (i = 0; i < NR_VERDICTS && !sm_same_name(word, verdict_names[i]); i++)
 			;
 		if (i < NR_VERDICTS)
-			fatal[i] = true;
+			request->fatal[i] = true;
+		else if (request->also && sm_same_name(word, request->also))
+			request->fail_on_also = true;
 		else
 			ret = bad_input(
-				"fail-if=%s: unknown verdict; allowed: slower, faster, equivalent, inconclusive",
-				sm_excerpt(word).s);
+				"fail-if=%s: unknown verdict; allowed: slower, faster, equivalent, inconclusive, depends%s%s",
+				sm_excerpt(word).s, request->also ? ", " : "", request->also ?: "");
 	}
 	free(copy);
 	return ret;
@@ -80,20 +82,19 @@ int compare_take_flags(const struct options *opts, struct compare_request *reque
 		ret = take_margin(opts, &plan->margin);
 	for (i = 0; i < opts->nr_uses && !ret; i++)
 		if (!strcmp(opts->uses[i].flag->name, "fail-if"))
-			ret = add_verdicts(opts->uses[i].value, request->fatal);
+			ret = add_verdicts(opts->uses[i].value, request);
 	if (!ret && sm_given(&opts->cfg, DURATION_MS))
 		ret = bad_input(
 			"--duration-ms: compare takes --budget SECONDS for the whole, and --round-ms for one round");
 	plan->base = &opts->cfg;
+	plan->think_ns = COMPARE_THINK_NS;
 	return ret ? ret : take_threads(opts, plan, request->threads);
 }
 
-int compare_present(const struct options *opts, const struct compare_result *result)
+int compare_save_plot(const struct options *opts, const struct compare_result *result)
 {
 	struct plot plot;
 
-	if (opts->format != FORMAT_RECORD)
-		compare_print(result, opts->format);
 	fflush(stdout);
 	if (!opts->plot)
 		return EXIT_OK;
@@ -102,44 +103,60 @@ int compare_present(const struct options *opts, const struct compare_result *res
 	return plot_save(&plot, opts->plot);
 }
 
-static int gate(const struct compare_result *result, const bool *fatal)
+int compare_present(const struct options *opts, const struct compare_result *result)
 {
+	if (opts->format != FORMAT_RECORD)
+		compare_print(result, opts->format);
+	return compare_save_plot(opts, result);
+}
+
+int compare_gate(const struct compare_result *result, const bool *fatal)
+{
+	const struct compare_distance *at;
 	const struct compare_row *row;
 	int ret = EXIT_OK;
 
-	for_each_row(row, result)
-		if (row->baseline && fatal[row->verdict])
-			ret = failed("--fail-if: %s%s%s is %s with %llu thread%s%s", row->lock,
-				     *row->lock ? ": " : "", sm_excerpt(row->point.label).s,
-				     verdict_names[row->verdict], row->point.threads,
-				     plural_s(row->point.threads),
-				     result->emulated ? ", though emulated timings mean nothing" :
-							"");
+	for_each_row(row, result) {
+		enum verdict verdict = row->verdict;
+		char *sentence;
+
+		for_each_distance(at, row) verdict = fatal[at->verdict] ? at->verdict : verdict;
+		if (!row->baseline || !fatal[verdict])
+			continue;
+		sentence = compare_sentence(result, row, NULL);
+		ret = failed("--fail-if %s: %s%s%s", verdict_names[verdict], row->lock,
+			     *row->lock ? ": " : "", sentence);
+		free(sentence);
+	}
+	return ret;
+}
+
+int compare_perform_in(struct session *session, const struct compare_request *request,
+		       compare_present_fn *present)
+{
+	struct records records = { 0 };
+	struct compare_result result;
+	int ret = compare_run(session, &request->plan, &records, &result);
+
+	if (session->opts->format == FORMAT_RECORD)
+		plan_print_records(&records, stdout);
+	if (records.count && ret != EXIT_BAD_INPUT) {
+		int shown = present(session->opts, &result);
+
+		ret = ret ?: compare_gate(&result, request->fatal) ?: shown;
+	}
+	compare_free(&result);
+	records_free(&records);
 	return ret;
 }
 
 int compare_perform(const struct options *opts, const struct compare_request *request,
 		    compare_present_fn *present)
 {
-	struct records records = { 0 };
-	struct compare_result result;
 	struct session session;
 	int ret = compare_open(&session, opts, &request->plan);
 
-	if (ret)
-		return ret;
-	ret = compare_run(&session, &request->plan, &records, &result);
-	if (opts->format == FORMAT_RECORD)
-		plan_print_records(&records, stdout);
-	if (records.count && ret != EXIT_BAD_INPUT) {
-		int shown = present(opts, &result);
-
-		if (!ret)
-			ret = gate(&result, request->fatal) ? EXIT_FAILED : shown;
-	}
-	compare_free(&result);
-	records_free(&records);
-	return session_close(&session, ret);
+	return ret ?: session_close(&session, compare_perform_in(&session, request, present));
 }
 
 int compare_show_with(const struct options *opts, const struct record *const *records, size_t count,

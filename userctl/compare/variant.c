@@ -22,14 +22,12 @@ static char *setting_end(char *text)
 	return comma;
 }
 
-/* Leaves the keys in @kept as they are. */
-static int apply(struct sm_config *cfg, const char *settings, u64 kept, struct sm_error *err)
+int variant_apply(struct sm_config *cfg, const char *settings, struct sm_error *err)
 {
 	char *copy = xasprintf("%s", settings), *setting, *next;
 	int ret = 0;
 
 	for (setting = copy; setting && !ret; setting = next) {
-		const struct sm_param *param;
 		const char *key = "impl";
 
 		next = setting_end(setting);
@@ -37,37 +35,61 @@ static int apply(struct sm_config *cfg, const char *settings, u64 kept, struct s
 			*next++ = '\0';
 		if (strchr(setting, '='))
 			key = trim_blanks(strsep(&setting, "="));
-		param = sm_param_find(key);
-		if (!param || !(kept & sm_param_bit(param)))
-			ret = sm_config_set(cfg, key, trim_blanks(setting), err);
+		ret = sm_config_set(cfg, key, trim_blanks(setting), err);
 	}
 	free(copy);
 	return ret;
 }
 
-int variant_apply(struct sm_config *cfg, const char *settings, struct sm_error *err)
+/* Give @cfg the given keys of @from, but for those in @kept. */
+static void overlay(struct sm_config *cfg, const struct sm_config *from, u64 kept)
 {
-	return apply(cfg, settings, 0, err);
+	u64 keys = from->given & ~kept;
+	const struct sm_param *param;
+
+	sm_for_each_param(param)
+		if (keys & sm_param_bit(param) && param->offset)
+			memcpy((char *)cfg + param->offset, (const char *)from + param->offset,
+			       sizeof(u64));
+	/* These are not plain numbers. */
+	if (keys & SM_PARAM_BIT(IMPL))
+		cfg->impl = from->impl;
+	if (keys & SM_PARAM_BIT(CPUS))
+		cfg->cpus = from->cpus;
+	if (keys & SM_PARAM_BIT(WIDTH))
+		cfg->width = from->width;
+	if (keys & SM_PARAM_BIT(DELAY))
+		cfg->delay = from->delay;
+	if (keys & SM_PARAM_BIT(LABEL))
+		memcpy(cfg->label, from->label, sizeof(cfg->label));
+	if (keys & SM_PARAM_BIT(COUNTERS)) {
+		cfg->nr_counters = from->nr_counters;
+		memcpy(cfg->counters, from->counters, sizeof(cfg->counters));
+	}
+	cfg->given |= keys;
 }
 
 int variant_config(const struct compare_plan *plan, size_t series, size_t variant,
 		   struct sm_config *cfg, u64 *own, struct sm_error *err)
 {
-	size_t counts = sm_max(plan->nr_threads, 1);
-	const char *settings = plan->variants[variant].settings;
-	u64 given = plan->base->given;
+	const struct compare_lock *lock = compare_lock_of(plan, series);
+	const struct variant *side = &plan->variants[variant];
+	u64 given;
 
 	*cfg = *plan->base;
-	if (plan->nr_locks) {
-		const struct compare_lock *lock = &plan->locks[series / counts];
-
-		if (lock->settings && apply(cfg, lock->settings, given, err))
+	if (lock) {
+		if (lock->settings && variant_apply(cfg, lock->settings, err))
 			return -EINVAL;
+		if (lock->given)
+			overlay(cfg, lock->given, plan->base->given);
 		cfg->impl = lock->impls[variant];
-		given = cfg->given | SM_PARAM_BIT(IMPL);
+		cfg->given |= SM_PARAM_BIT(IMPL);
 	}
+	given = cfg->given;
 	cfg->given = 0;
-	if (settings && variant_apply(cfg, settings, err))
+	if (side->given)
+		overlay(cfg, side->given, 0);
+	else if (side->settings && variant_apply(cfg, side->settings, err))
 		return -EINVAL;
 	*own = cfg->given;
 	cfg->given |= given;
@@ -77,7 +99,7 @@ int variant_config(const struct compare_plan *plan, size_t series, size_t varian
 		return 0;
 	if (*own & SM_PARAM_BIT(THREADS))
 		return sm_fail(err, "threads: give it in the variants or as --threads, not both");
-	cfg->threads = plan->threads[series % counts];
+	cfg->threads = plan->threads[series % plan->nr_threads];
 	cfg->given |= SM_PARAM_BIT(THREADS);
 	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ways in which a true ratio can still mislead, said beside it. */
+#include "userctl/compare/pace.h"
 #include "userctl/compare/compare.h"
 
 /* A starved thread explains a win only if it got less than this part of the loser's least. */
@@ -14,16 +15,6 @@
 static const char *config(const struct compare_row *row, const char *key)
 {
 	return sm_fact(&row->point.record->res, SM_CONFIG, key);
-}
-
-static bool both_have(const struct compare_row *row, const char *key, const char *value)
-{
-	return !strcmp(config(row, key), value) && !strcmp(config(row->baseline, key), value);
-}
-
-static bool decided(const struct compare_row *row)
-{
-	return row->verdict == VERDICT_FASTER || row->verdict == VERDICT_SLOWER;
 }
 
 static bool is_new(const struct compare_result *result, const char *code)
@@ -48,78 +39,93 @@ static struct sm_word setting(const struct compare_row *row)
 	return word;
 }
 
-static void warn_of_unfairness(struct compare_result *result, struct compare_row *row)
+static void warn_of_unfairness(struct compare_result *result, struct compare_row *row,
+			       struct compare_distance *at)
 {
-	const struct compare_row *winner = row->verdict == VERDICT_FASTER ? row : row->baseline;
-	const struct compare_row *loser = winner == row ? row->baseline : row;
-	const double *won = winner->point.value, *lost = loser->point.value;
+	const struct point *base = &(row->baseline ?: row)->distances[at - row->distances].point;
+	const struct point *winner = at->verdict == VERDICT_FASTER ? &at->point : base;
+	const struct point *loser = winner == base ? &at->point : base;
+	const double *won = winner->value, *lost = loser->value;
+	bool said = row->starved || row->streaks;
 
-	if (!decided(row) || winner->point.threads < 2 || winner->point.threads == SM_UNKNOWN)
+	if (!has_winner(at) || winner->threads < 2 || winner->threads == SM_UNKNOWN)
 		return;
-	row->starved = point_starved(&winner->point) &&
-		       won[METRIC_EVENNESS] < STARVED_OF_LOSER * lost[METRIC_EVENNESS];
-	row->streaks = won[METRIC_HANDOFFS] < STREAKS_OF_LOSER * lost[METRIC_HANDOFFS];
-	if (row->starved)
+	at->starved = point_starved(winner) &&
+		      won[METRIC_EVENNESS] < STARVED_OF_LOSER * lost[METRIC_EVENNESS];
+	at->streaks = won[METRIC_HANDOFFS] < STREAKS_OF_LOSER * lost[METRIC_HANDOFFS];
+	row->starved |= at->starved;
+	row->streaks |= at->streaks;
+	if (at->starved && !said)
 		warn_more(
 			&result->warnings, "starved",
 			"%s, %s beat %s by starving a thread, which got %s of the operations where %s is even.",
-			setting(row).s, winner->point.label, loser->point.label,
+			setting(row).s, winner->label, loser->label,
 			show_share(won[METRIC_MIN_SHARE]).s,
-			show_share(1 / (double)winner->point.threads).s);
-	else if (row->streaks)
+			show_share(1 / (double)winner->threads).s);
+	else if (at->streaks && !said)
 		warn_more(
 			&result->warnings, "streaks",
 			"%s, %s beat %s while starving its waiters for longer stretches: the lock changed owner in %s of acquisitions, against %s.",
-			setting(row).s, winner->point.label, loser->point.label,
+			setting(row).s, winner->label, loser->label,
 			show_share(won[METRIC_HANDOFFS]).s, show_share(lost[METRIC_HANDOFFS]).s);
 }
 
-static void warn_of_machine(struct compare_result *result, const struct compare_row *row)
+static void warn_of_machine(struct compare_result *result, const struct compare_row *row,
+			    const struct compare_distance *at)
 {
-	if (row->noisy && is_new(result, "noisy"))
+	if (at->noisy && is_new(result, "noisy"))
 		warn_more(
 			&result->warnings, "noisy",
-			"Too many pairs were disturbed or moved to leave them out, so the ratios describe a busy machine.");
-	if (!isnan(row->modes[0].ratio.value))
+			"Other work took the CPUs, or they were moved, in nearly every round. Such rounds decide nothing: measure again on a quieter machine.");
+	if (row->nr_distances > 1 && is_new(result, "modes"))
 		warn_more(
 			&result->warnings, "modes",
-			"%s the CPUs were moved about: %s had a ratio of %.3f while a transfer took %s, and of %.3f while it took %s.",
-			setting(row).s, row->point.label, row->modes[0].ratio.value,
-			show_ns(row->modes[0].transfer_ns).s, row->modes[1].ratio.value,
-			show_ns(row->modes[1].transfer_ns).s);
+			"The CPUs were moved during the run, as a virtual machine's host can do. Each distance between them has its own results.");
 }
 
-static void warn_of_config(struct compare_result *result, const struct compare_row *row)
+static void warn_of_config(struct compare_result *result, const struct compare_row *row,
+			   const struct compare_distance *at)
 {
-	const char *width = config(row, "width"), *base_width = config(row->baseline, "width");
-	bool same_lock = both_have(row, "impl", config(row, "impl"));
+	const char *width = config(row, "width"), *base_width;
 
-	if (!record_has_lock(row->point.record) || !decided(row))
+	if (!record_has_lock(row->point.record) || !has_winner(at))
 		return;
-	if (row->point.threads > 1 && both_have(row, "think_ns", "0") && is_new(result, "think"))
-		warn_more(
-			&result->warnings, "think",
-			"The threads did nothing between acquisitions, which favours a lock that stays with its owner.%s",
-			advice(row, " The verdict can reverse with --think-ns 100."));
-	if (!same_lock && *width && *base_width && strcmp(width, base_width) != 0 &&
-	    is_new(result, "width"))
+	base_width = config(row->baseline, "width");
+	if (strcmp(config(row, "impl"), config(row->baseline, "impl")) != 0 && *width &&
+	    *base_width && strcmp(width, base_width) != 0 && is_new(result, "width"))
 		warn_more(
 			&result->warnings, "width",
 			"%s and %s differ in the width of the lock word too, which has a cost of its own.",
 			row->baseline->point.label, row->point.label);
-	if (row->placements < stats_min_samples(STATS_ALPHA) &&
-	    fabs(row->ratio.value - 1) < LAYOUT_EFFECT && is_new(result, "layout"))
+	if (at->placements < STATS_LEAST && fabs(at->ratio.value - 1) < LAYOUT_EFFECT &&
+	    is_new(result, "layout"))
 		warn_more(
 			&result->warnings, "layout",
 			"The code ran at %zu address%s, too few to rule out its address as the cause of a difference under %.0f%%.",
-			row->placements, row->placements == 1 ? "" : "es", 100 * LAYOUT_EFFECT);
+			at->placements, at->placements == 1 ? "" : "es", 100 * LAYOUT_EFFECT);
+}
+
+/* One round that checked is enough. */
+static void warn_of_checks(struct compare_result *result, const struct compare_row *row)
+{
+	size_t i;
+
+	for (i = 0; i < row->point.nr_records; i++)
+		if (!record_has_warning(row->point.records[i], "unchecked"))
+			return;
+	if (i && is_new(result, "unchecked"))
+		warn_more(&result->warnings, "unchecked",
+			  "%s, no round checked that %s keeps two threads apart.", setting(row).s,
+			  row->point.label);
 }
 
 static void warn_of_sleeps(struct compare_result *result, const struct compare_row *row)
 {
 	const double *value = row->point.value;
 
-	if (!(value[METRIC_SLEEPS_PER_S] > 0))
+	/* A stray one comes of a thread that lost its CPU for a moment. */
+	if (!(value[METRIC_SLEEPS_PER_S] * value[METRIC_SLEEP] >
+	      TELLING_SLEEPS * SM_NS_PER_S * row->point.x))
 		return;
 	if (strcmp(config(row, "context"), "preempt") != 0) {
 		if (is_new(result, "sleepless"))
@@ -138,32 +144,42 @@ static void warn_of_sleeps(struct compare_result *result, const struct compare_r
 	}
 }
 
+static void warn_of_failure(struct compare_result *result, const struct record *failure)
+{
+	const char *lock = plan_fact(failure, PLAN_LOCK);
+
+	warn_more(&result->warnings, "failed", "A round of %s%s%s ended as %s: %s.",
+		  plan_fact(failure, PLAN_NAME), *lock ? "'s " : "", lock,
+		  sm_status_names[failure->res.status], sm_fact(&failure->res, SM_RUN, "reason"));
+}
+
 void compare_warn(struct compare_result *result)
 {
-	const struct record *failure = result->failure;
+	struct compare_distance *at;
 	struct compare_row *row;
+	size_t i;
 
-	if (failure)
-		warn_more(&result->warnings, "failed", "A round of %s%s%s ended as %s: %s.",
-			  plan_fact(failure, PLAN_NAME),
-			  *plan_fact(failure, PLAN_LOCK) ? "'s " : "",
-			  plan_fact(failure, PLAN_LOCK), sm_status_names[failure->res.status],
-			  sm_fact(&failure->res, SM_RUN, "reason"));
+	if (result->failure)
+		warn_of_failure(result, result->failure);
 	else if (result->first && !result->complete)
 		warn_more(&result->warnings, "incomplete",
 			  "The comparison was cut short; these are the rounds that it finished.");
+	for (i = 0; i < COMPARE_MAX_VARIANTS; i++)
+		if (result->broken[i] && result->broken[i] != result->failure)
+			warn_of_failure(result, result->broken[i]);
 	for_each_row(row, result)
-		if (row->baseline)
-			warn_of_unfairness(result, row);
+		for_each_distance(at, row) warn_of_unfairness(result, row, at);
 	for_each_row(row, result) {
 		warn_as_record(&result->warnings, row->point.record);
+		warn_of_checks(result, row);
 		/* The rest would explain numbers that mean nothing. */
 		if (result->emulated)
 			continue;
 		warn_of_sleeps(result, row);
-		if (!row->baseline)
-			continue;
-		warn_of_machine(result, row);
-		warn_of_config(result, row);
+		for_each_distance(at, row)
+		{
+			warn_of_machine(result, row, at);
+			warn_of_config(result, row, at);
+		}
 	}
 }

@@ -12,7 +12,7 @@
 #define TAS_VS_CAS(part_name, part_title, think_ns)                                                \
 	.name = part_name, .title = part_title, .settings = "data=read,width=4,think_ns=" think_ns, \
 	.load = LOAD_FAST_CORES, .need = NEED_FULL_LOAD,                                           \
-	.variants = VARIANTS({ "tas", "tas" }, { "cas", "cas" }),                                  \
+	.variants = VARIANTS({ "tas", "tas", NULL }, { "cas", "cas", NULL }),                                  \
 	.headline = METRIC_TPS, .details = METRIC_LIST(METRIC_HANDOFFS, METRIC_MIN_SHARE,           \
 						    METRIC_P99, METRIC_LONGEST_WAIT)
 
@@ -40,8 +40,8 @@ static const struct part pretest[] = {
 		.settings = "context=preempt,think_ns=100",
 		.load = LOAD_OVERLOAD,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "pretest=none", "none" }, { "pretest=tas", "in TAS" },
-				     { "pretest=spin", "in TAS_SPIN" }),
+		.variants = VARIANTS({ "pretest=none", "none", NULL }, { "pretest=tas", "in TAS", NULL },
+				     { "pretest=spin", "in TAS_SPIN", NULL }),
 		.headline = METRIC_OPS_PER_S,
 		.threads_down = true,
 		.details = METRIC_LIST(METRIC_HANDOFFS, METRIC_MIN_SHARE, METRIC_CPU_PER_OP, METRIC_SLEEPS_PER_S),
@@ -70,7 +70,7 @@ static const struct part spin_delay[] = {
 		.settings = "workload=ring",
 		.load = LOAD_FAST_CORES,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "empty", "no lock" }, { "pg", "pg" }),
+		.variants = VARIANTS({ "empty", "no lock", NULL }, { "pg", "pg", NULL }),
 		.headline = METRIC_RING_MS,
 		.source = SOURCE("Tom Lane", "pgsql-hackers", ARM_DELAY_THREAD, 0,
 			"PostgreSQL's shared message queues, with a leader beside the workers; best of three."),
@@ -85,7 +85,7 @@ static const struct part spin_delay[] = {
 		.settings = "workload=ring,impl=tas",
 		.load = LOAD_FAST_CORES,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "delay=none", "no hint" }, { "cas,delay=none", "cas" }),
+		.variants = VARIANTS({ "delay=none", "no hint", NULL }, { "cas,delay=none", "cas", NULL }),
 		.each_delay = true,
 		.headline = METRIC_RING_MS,
 		.source = SOURCE("Tom Lane", "pgsql-hackers", ARM_DELAY_THREAD, 0, "the same test."),
@@ -108,13 +108,13 @@ static const struct part spin_vs_futex[] = {
 		.settings = "context=preempt,hold_ns=100,think_ns=500,locks=4,hot_pct=70",
 		.load = LOAD_LEVELS,
 		.need = NEED_EVERY_LOAD,
-		.variants = VARIANTS({ "pg", "spin adaptive" },
-				     { "pg,spins_per_delay=10", "spin fixed 10" },
-				     { "pg,spins_per_delay=perlock", "spin per lock" },
-				     { "futex", "futex" },
-				     { "pthread-mutex", "pthread-mutex" },
-				     { "pthread-adaptive", "pthread-adaptive" },
-				     { "kmutex", "kmutex" }),
+		.variants = VARIANTS({ "pg", "spin adaptive", NULL },
+				     { "pg,spins_per_delay=10", "spin fixed 10", NULL },
+				     { "pg,spins_per_delay=perlock", "spin per lock", NULL },
+				     { "futex", "futex", NULL },
+				     { "pthread-mutex", "pthread-mutex", NULL },
+				     { "pthread-adaptive", "pthread-adaptive", NULL },
+				     { "kmutex", "kmutex", NULL }),
 		.headline = METRIC_OPS_PER_S,
 		.details = METRIC_LIST(METRIC_CPU_PER_OP, METRIC_USER_PER_OP, METRIC_SYSTEM_PER_OP, METRIC_LONGEST_WAIT),
 		.source = SOURCE("Nils Goroll and Tom Lane", "pgsql-hackers", NULL, 0,
@@ -134,8 +134,8 @@ static const struct part tipping_point[] = {
 		.settings = "workload=lwlock,shared_pct=90,locks=16,hot_pct=70,hold_ns=50,think_ns=200",
 		.load = LOAD_ALL_CPUS,
 		.need = NEED_EVERY_LOAD,
-		.variants = VARIANTS({ "pg", "pg guard" }, { "mcs", "mcs guard" },
-				     { "lwlock-atomic", "atomic" }),
+		.variants = VARIANTS({ "pg", "pg guard", NULL }, { "mcs", "mcs guard", NULL },
+				     { "lwlock-atomic", "atomic", NULL }),
 		.headline = METRIC_OPS_PER_S,
 		.details = METRIC_LIST(METRIC_SPINS_PER_OP, METRIC_CPU_PER_OP, METRIC_P99, METRIC_LONGEST_WAIT),
 		.by_lock = true,
@@ -149,9 +149,9 @@ static const struct part tipping_point[] = {
 #define STALLED(impl, part_name, what)                                                             \
 	.name = part_name, .title = "A stalled holder of " what,                                   \
 	.settings = "context=preempt,think_ns=100," impl, .load = LOAD_FULL,                       \
-	.variants = VARIANTS({ "stall_ns=0", "no stall" },                                         \
-			     { "stall_ns=10000,stall_every=1000", "10 us in 1000" },               \
-			     { "stall_ns=1000000,stall_every=100000", "1 ms in 100000" }),         \
+	.variants = VARIANTS({ "stall_ns=0", "no stall", NULL },                                         \
+			     { "stall_ns=10000,stall_every=1000", "10 us in 1000", NULL },               \
+			     { "stall_ns=1000000,stall_every=100000", "1 ms in 100000", NULL }),         \
 	.details = METRIC_LIST(METRIC_OPS_PER_S, METRIC_CPU_PER_OP, METRIC_SLEEPS_PER_S, METRIC_LONGEST_WAIT)
 
 static const struct part stalled_holder[] = {
@@ -180,9 +180,9 @@ static const struct part scheduler_noise[] = {
 		.settings = "backoff=none,hold_ns=100,think_ns=400,slice_us=10000",
 		.load = LOAD_PAIR,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "context=preempt", "preempt" },
-				     { "context=nopreempt", "nopreempt" },
-				     { "context=noirq", "noirq" }),
+		.variants = VARIANTS({ "context=preempt", "preempt", NULL },
+				     { "context=nopreempt", "nopreempt", NULL },
+				     { "context=noirq", "noirq", NULL }),
 		.details = METRIC_LIST(METRIC_P50, METRIC_P99, METRIC_P9999, METRIC_LONGEST_WAIT,
 				   METRIC_SLOW_WAITS, METRIC_PREEMPTIONS_PER_S, METRIC_IRQS_PER_S, METRIC_GAPS_PER_S),
 	},
@@ -192,9 +192,9 @@ static const struct part scheduler_noise[] = {
 #define COUNTER(part_name, part_title, think_ns)                                                   \
 	.name = part_name, .title = part_title, .settings = "think_ns=" think_ns,                  \
 	.load = LOAD_ALL_CPUS,                                                                     \
-	.variants = VARIANTS({ "pg", "spinlock" }, { "bit-lock", "bit-lock" },                     \
-			     { "cas-loop", "cas-loop" }, { "fetch-add", "fetch-add" },             \
-			     { "per-thread", "per-thread" }),                                      \
+	.variants = VARIANTS({ "pg", "spinlock", NULL }, { "bit-lock", "bit-lock", NULL },                     \
+			     { "cas-loop", "cas-loop", NULL }, { "fetch-add", "fetch-add", NULL },             \
+			     { "per-thread", "per-thread", NULL }),                                      \
 	.headline = METRIC_OPS_PER_S, .details = METRIC_LIST(METRIC_MIN_SHARE, METRIC_CPU_PER_OP)
 
 /* Without think time a spinlock can win by putting its waiters to sleep, so that part answers nothing. */
@@ -211,9 +211,9 @@ static const struct part padding[] = {
 		.settings = "pick=own",
 		.load = LOAD_FEW_CORES,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "stride=512", "512 bytes" }, { "stride=256", "256 bytes" },
-				     { "stride=128", "128 bytes" }, { "stride=64", "64 bytes" },
-				     { "stride=32", "32 bytes" }, { "stride=8", "8 bytes" }),
+		.variants = VARIANTS({ "stride=512", "512 bytes", NULL }, { "stride=256", "256 bytes", NULL },
+				     { "stride=128", "128 bytes", NULL }, { "stride=64", "64 bytes", NULL },
+				     { "stride=32", "32 bytes", NULL }, { "stride=8", "8 bytes", NULL }),
 		.headline = METRIC_OPS_PER_S,
 	},
 	{ 0 },
@@ -224,13 +224,13 @@ static const struct part padding[] = {
 	.need = NEED_EVERY_LOAD, .headline = METRIC_OPS_PER_S,                                    \
 	.details = METRIC_LIST(METRIC_HANDOFFS, METRIC_MIN_SHARE, METRIC_P99)
 #define PLACED(how)                                                                                \
-	.load = LOAD_PLACED, .place = (how), .variants = VARIANTS({ "pg", "pg" }, { "mcs", "mcs" })
+	.load = LOAD_PLACED, .place = (how), .variants = VARIANTS({ "pg", "pg", NULL }, { "mcs", "mcs", NULL })
 
 static const struct part scaling[] = {
 	{
 		MAIN_LOCKS("default", "with a core for each thread while there is one"),
 		.load = LOAD_ALL_CPUS,
-		.variants = VARIANTS({ "pg", "pg" }, { "ticket", "ticket" }, { "mcs", "mcs" }),
+		.variants = VARIANTS({ "pg", "pg", NULL }, { "ticket", "ticket", NULL }, { "mcs", "mcs", NULL }),
 	},
 	{ MAIN_LOCKS("pack", "on cores that share the most"), PLACED(PLACE_PACK) },
 	{ MAIN_LOCKS("spread", "on cores that share the least"), PLACED(PLACE_SPREAD) },

@@ -200,7 +200,7 @@ static void add_delays(struct stage *stage)
 			continue;
 		snprintf(settings->s, sizeof(settings->s), "delay=%s", sm_delays[i].name);
 		stage->variants[stage->plan.nr_variants++] =
-			(struct variant){ settings->s, sm_delays[i].name };
+			(struct variant){ settings->s, sm_delays[i].name, NULL };
 	}
 }
 

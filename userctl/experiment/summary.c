@@ -41,11 +41,11 @@ static void count_row(struct summary *summary, const struct compare_row *row)
 	summary->noisy += row->noisy && isfinite(row->ratio.low);
 	summary->sleepless += point->value[METRIC_SLEEPS_PER_S] > 0 &&
 			      !sm_fact_is(&point->record->res, SM_CONFIG, "context", "preempt");
-	if (isnan(row->modes[0].transfer_ns))
+	if (row->nr_distances < 2)
 		return;
 	summary->near_ns =
-		fmin(summary->moved++ ? summary->near_ns : NAN, row->modes[0].transfer_ns);
-	summary->far_ns = fmax(summary->far_ns, row->modes[1].transfer_ns);
+		fmin(summary->moved++ ? summary->near_ns : NAN, row->distances[0].transfer_ns);
+	summary->far_ns = fmax(summary->far_ns, row->distances[1].transfer_ns);
 }
 
 void summary_add(struct summary *summary, const struct outcome *outcome)

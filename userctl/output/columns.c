@@ -2,7 +2,10 @@
 /* A point's metrics in tables, CSV and JSON. */
 #include "userctl/output/columns.h"
 
-const enum metric_id exported_metrics[] = { FIRST_EXPORTED, ADDED_METRICS(METRIC_ID) METRIC_NONE };
+#define LISTED_true(NAME) METRIC_##NAME,
+#define LISTED_false(NAME)
+#define LISTED(NAME, key, heading, unit, exported, title, formula) LISTED_##exported(NAME)
+const enum metric_id exported_metrics[] = { METRICS(LISTED) METRIC_NONE };
 
 void metric_headings(struct table *table, const enum metric_id *list, enum format format)
 {
@@ -20,6 +23,20 @@ void metric_cells(struct table *table, const enum metric_id *list, const struct 
 		else
 			table_cell(table, "%s", show_metric(*list, point->value[*list]).s);
 	}
+}
+
+void print_metric_key(const enum metric_id *list, const char *more, enum format format, FILE *out)
+{
+	struct sm_text key = { 0 };
+
+	for (; *list; list++) {
+		const char *title = metrics[*list].title;
+
+		sm_text_printf(&key, "%s\"%s\": %c%s.", key.len ? " " : "", metrics[*list].heading,
+			       isupper((u8)title[1]) ? *title : tolower((u8)*title), title + 1);
+	}
+	paragraph(format, out, "%s%s%s", sm_text_str(&key), *more ? " " : "", more);
+	sm_text_free(&key);
 }
 
 void json_put_metrics(json_t *object, const enum metric_id *list, const struct point *point)

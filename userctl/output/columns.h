@@ -8,17 +8,15 @@
 #include "userctl/output/table.h"
 #include "userctl/output/words.h"
 
-/* What CSV and JSON say of every point, beside its throughput: these, and then ADDED_METRICS. */
-#define FIRST_EXPORTED                                                                  \
-	METRIC_NS_PER_OP, METRIC_P50, METRIC_P99, METRIC_P999, METRIC_LONGEST_WAIT,     \
-		METRIC_MIN_SHARE, METRIC_MAX_SHARE, METRIC_HANDOFFS, METRIC_CPU_PER_OP, \
-		METRIC_CPU_SECONDS, METRIC_SPINS_PER_OP, METRIC_SLEEPS_PER_S, METRIC_TRANSFER
+/* What CSV and JSON say of every point, beside its throughput. */
 extern const enum metric_id exported_metrics[];
 
 /* Each @list ends with METRIC_NONE.  FORMAT_CSV gets keys and plain numbers, the others words. */
 void metric_headings(struct table *table, const enum metric_id *list, enum format format);
 void metric_cells(struct table *table, const enum metric_id *list, const struct point *point,
 		  enum format format);
+/* A paragraph that says what their headings mean, and then @more. */
+void print_metric_key(const enum metric_id *list, const char *more, enum format format, FILE *out);
 void json_put_metrics(json_t *object, const enum metric_id *list, const struct point *point);
 
 /* Its value, low and high. */

@@ -38,6 +38,9 @@ enum fact_type {
 	X(LOCK, "lock", TEXT)			/* the operation */ \
 	X(SOURCE, "source", TEXT)		/* what the variant was built from */ \
 	X(NOTE, "note", TEXT) \
+	X(ALARM, "alarm", TEXT)			/* what went wrong with a side before it was timed */ \
+	X(FINDINGS, "findings", TEXT)		/* as JSON: the changed functions, and the check */ \
+	X(SCRIPT, "script", TEXT)		/* pgbench's */ \
 	/* A sweep */ \
 	X(VARY, "vary", FAMILY)			/* each axis, from 1 */ \
 	X(POINT, "point", NUMBER) \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One step of any plan, and the ways to find its records again. */
+#include "userctl/base/clock.h"
 #include "userctl/base/progress.h"
 #include "userctl/base/signals.h"
 #include "userctl/output/origin.h"
@@ -72,23 +73,39 @@ static void check_header(struct plan *plan, const struct record *record)
 	}
 }
 
-int plan_step(struct plan *plan, const struct sm_config *cfg, struct record *record,
-	      struct sm_error *err)
+int plan_run(struct plan *plan, const struct sm_config *cfg, struct record *record,
+	     struct sm_error *err)
 {
-	int ret = session_run(plan->session, cfg, record, err);
-	bool aborted;
+	unsigned int stops;
+	int ret;
 
-	if (ret)
-		return ret;
-	check_header(plan, record);
-	aborted = record->res.status == SM_STATUS_ABORTED;
-	if (aborted)
-		sm_fail(err, "a run was aborted: %s", sm_fact(&record->res, SM_RUN, "reason"));
-	ret = aborted && interrupted() ? EXIT_FAILED : mark(plan, record, err);
-	if (ret) {
+	/* Ctrl-Z aborts or spoils the run that it falls into. */
+	for (;;) {
+		stops = times_stopped();
+		ret = session_run(plan->session, cfg, record, err);
+		if (ret)
+			return ret;
+		if (stops == times_stopped() || interrupted())
+			break;
 		record_free(record);
-		return ret;
 	}
+	check_header(plan, record);
+	if (record->res.status == SM_STATUS_ABORTED)
+		sm_fail(err, "a run was aborted: %s", sm_fact(&record->res, SM_RUN, "reason"));
+	ret = record->res.status == SM_STATUS_ABORTED && interrupted() ? EXIT_FAILED :
+									 mark(plan, record, err);
+	if (ret)
+		record_free(record);
+	return ret;
+}
+
+void plan_keep(struct plan *plan, struct record *record)
+{
+	const struct plan_value *fact;
+
+	for (fact = plan->owner.once; fact && fact->value; fact++)
+		plan_set(record, fact->key, "%s", fact->value);
+	plan->owner.once = NULL;
 	/* If this fails, the record still counts, and the session refuses to go on. */
 	if (!plan->unsaved) {
 		saver_add(&plan->session->saver, record);
@@ -96,9 +113,21 @@ int plan_step(struct plan *plan, const struct sm_config *cfg, struct record *rec
 	}
 	if (plan->records)
 		records_append(plan->records, record);
-	else if (aborted)
+}
+
+int plan_step(struct plan *plan, const struct sm_config *cfg, struct record *record,
+	      struct sm_error *err)
+{
+	int ret = plan_run(plan, cfg, record, err);
+
+	if (ret)
+		return ret;
+	plan_keep(plan, record);
+	if (record->res.status != SM_STATUS_ABORTED)
+		return EXIT_OK;
+	if (!plan->records)
 		record_free(record);
-	return aborted ? EXIT_FAILED : EXIT_OK;
+	return EXIT_FAILED;
 }
 
 bool plan_owns(const struct plan *plan, const struct record *record)

@@ -24,6 +24,7 @@ struct plan_owner {
 	const char *command;
 	const char *id;
 	const struct plan_value *facts; /* more of them, or NULL */
+	const struct plan_value *once; /* likewise, for the first record alone */
 };
 
 struct plan {
@@ -55,6 +56,10 @@ void plan_end(struct plan *plan);
  */
 int plan_step(struct plan *plan, const struct sm_config *cfg, struct record *record,
 	      struct sm_error *err);
+/* Its two halves, for a plan that pools runs.  The first gives EXIT_OK for an aborted run too. */
+int plan_run(struct plan *plan, const struct sm_config *cfg, struct record *record,
+	     struct sm_error *err);
+void plan_keep(struct plan *plan, struct record *record);
 /* Whether @plan made @record, perhaps in an earlier attempt. */
 bool plan_owns(const struct plan *plan, const struct record *record);
 
