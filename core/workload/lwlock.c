@@ -110,6 +110,16 @@ static int check(struct sm_config *cfg, struct sm_error *err)
 	return sm_locking_check(cfg, err);
 }
 
+/* The lock's own bare loop for this config, or NULL. */
+static sm_loop_fn *own_bare_loop(const struct sm_loops *loops, const struct sm_config *cfg)
+{
+	if (!sm_config_is_simple(cfg))
+		return NULL;
+	if (cfg->shared_pct == 100 && loops->reading[cfg->data])
+		return loops->reading[cfg->data];
+	return loops->mixed[cfg->data];
+}
+
 static bool create(struct sm_run *run, u64 *random)
 {
 	struct sm_locking *locking = sm_locking_create(run, false, random);
@@ -120,6 +130,8 @@ static bool create(struct sm_run *run, u64 *random)
 		return false;
 	if (!(run->impl->flags & SM_SHARES))
 		run->bare_loop = run->observed_loop = locking->loops->lwlock;
+	else
+		run->bare_loop = own_bare_loop(locking->loops, &run->cfg) ?: run->bare_loop;
 	locking->queues = true;
 	locking->returns_per_op = 2;
 	sm_for_each_thread(t, run, i)

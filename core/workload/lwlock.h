@@ -71,4 +71,59 @@ static sm_inline void sm_lw_release(void *lock, struct sm_thread *t, sm_acquire_
 		sm_lw_wake(t, first);
 }
 
+/* For a lock that is an LWLock itself, and whose waits are never cut: its bare loops. */
+
+static sm_inline bool sm_end_lw_batch(struct sm_thread *t, u32 shared_ops)
+{
+	t->now.ops += t->work.batch;
+	t->now.shared_ops += shared_ops;
+	t->now_locks->acquires += t->work.batch;
+	return sm_poll(t);
+}
+
+static sm_inline void sm_loop_reading(struct sm_thread *t, sm_acquire_fn *exclusive,
+				      sm_acquire_fn *shared, sm_release_fn *release,
+				      const enum sm_data data)
+{
+	struct sm_slot *slot = t->slots;
+
+	do {
+		u32 left = t->work.batch;
+
+		do {
+			shared(slot->lock, t);
+			sm_touch_shared(slot, &slot->counter, data);
+			release(slot->lock, t);
+		} while (likely(--left));
+	} while (sm_end_lw_batch(t, t->work.batch));
+}
+
+static sm_inline void sm_loop_mixed(struct sm_thread *t, sm_acquire_fn *exclusive,
+				    sm_acquire_fn *shared, sm_release_fn *release,
+				    const enum sm_data data)
+{
+	struct sm_slot *slot = t->slots;
+	u32 next = t->next_choice, writes;
+
+	do {
+		u32 left = t->work.batch;
+
+		writes = 0;
+		do {
+			if (t->choices[next] & SM_CHOICE_SHARED) {
+				shared(slot->lock, t);
+				sm_touch_shared(slot, &slot->counter, data);
+			} else {
+				exclusive(slot->lock, t);
+				sm_touch(slot, &slot->counter, data);
+				writes++;
+			}
+			release(slot->lock, t);
+			if (unlikely(++next == SM_CHOICES))
+				next = 0;
+		} while (likely(--left));
+	} while (sm_end_lw_batch(t, t->work.batch - writes));
+	t->next_choice = next;
+}
+
 #endif

@@ -48,12 +48,13 @@ const char *pg_operation_unsuited(const struct pg_operation *op, const struct sm
 	}
 }
 
-struct sm_word pg_operation_settings(const struct pg_operation *op, u64 shared_pct)
+void pg_operation_config(const struct pg_operation *op, u64 shared_pct, struct sm_config *given)
 {
-	struct sm_word settings = { "" };
+	struct sm_error unused;
 
-	if (op->kind == PG_OP_SHARED || op->kind == PG_OP_MIXED)
-		snprintf(settings.s, sizeof(settings.s), "workload=lwlock,shared_pct=%llu",
-			 op->kind == PG_OP_SHARED ? 100 : shared_pct);
-	return settings;
+	if (op->kind != PG_OP_SHARED && op->kind != PG_OP_MIXED)
+		return;
+	sm_config_set(given, "workload", "lwlock", &unused);
+	given->shared_pct = op->kind == PG_OP_SHARED ? 100 : shared_pct;
+	given->given |= SM_PARAM_BIT(SHARED_PCT);
 }

@@ -17,7 +17,7 @@ extern const struct pg_operation pg_operations[PG_NR_OPERATIONS];
 
 /* The key of a parameter in @cfg that @op cannot obey, or NULL. */
 const char *pg_operation_unsuited(const struct pg_operation *op, const struct sm_config *cfg);
-/* What a config needs to run @op, as in "workload=lwlock,shared_pct=100", or "". */
-struct sm_word pg_operation_settings(const struct pg_operation *op, u64 shared_pct);
+/* Set in @given, as given, what a config needs to run @op.  Only lwlock-mixed obeys @shared_pct. */
+void pg_operation_config(const struct pg_operation *op, u64 shared_pct, struct sm_config *given);
 
 #endif

@@ -8,20 +8,23 @@
 #ifndef SPINCTL_PG_SERVER_H
 #define SPINCTL_PG_SERVER_H
 
+#include "userctl/pg/cluster.h"
 #include "userctl/pg/operations.h"
 #include "userctl/pg/side.h"
 #include "userctl/run/session.h"
 
-#define SERVER_MAX_BACKENDS 1024
+#define SERVER_MAX_BACKENDS SM_PG_MAX_BACKENDS
 /* Where server_compile() leaves ID.o, in the side's folder, for each operation that compiles. */
 #define SERVER_OPS_DIR "server/ops"
-#define SERVER_USER "spinmod"
+#define SERVER_USER CLUSTER_USER
 #define SERVER_DATABASE "postgres"
 
 struct server;
 
 /* Checks side->settings and side->driver, and builds nothing.  @side must outlive it. */
 int server_new(const struct side *side, struct server **server);
+/* As in "my-test.c (sha256 0123456789ab)", or NULL if the side has no driver. */
+const char *server_driver_source(const struct server *server);
 /* Stops it first.  Call this before workspace_close().  NULL is allowed. */
 void server_free(struct server *server);
 
@@ -34,6 +37,8 @@ int server_compile(struct server *server);
 /* Then: why @op was left out of this side, in the compiler's words, or NULL if it was not. */
 const char *server_left_out(const struct server *server, const struct pg_operation *op);
 
+/* Whether its compiler compiles for this machine. */
+bool server_is_native(const struct server *server);
 /* After SIDE_INSTALLED and server_compile(): link the orders.  Refuses a cross compiler. */
 int server_link(struct server *server);
 u32 server_orders(const struct server *server);
@@ -49,7 +54,7 @@ const struct sm_impl *server_impl(const struct server *server, const struct pg_o
 
 struct server_function {
 	const char *name; /* its clones, such as NAME.cold and NAME.part.0, count as it */
-	const char *file; /* tells static functions of one name apart: "lwlock.c", or NULL for any */
+	const char *file; /* its path or its name, to tell static functions apart; NULL or "" for any */
 	bool ran; /* set, and never cleared */
 };
 

@@ -61,6 +61,16 @@ int session_open(struct session *session, const struct options *opts,
 	return EXIT_OK;
 }
 
+int session_open_hosted(struct session *session, const struct options *opts)
+{
+	/* No more than these few facts are read of it. */
+	static const struct sm_impl any = { .flags = SM_SLEEPS,
+					    .home = SM_NATIVE_ONLY,
+					    .run = native_run };
+
+	return session_open(session, opts, (const struct sm_impl *const[]){ &any }, 1);
+}
+
 int session_close(struct session *session, int ret)
 {
 	int saved = saver_close(&session->saver);

@@ -35,6 +35,8 @@ struct session {
  */
 int session_open(struct session *session, const struct options *opts,
 		 const struct sm_impl *const *impls, size_t nr_impls);
+/* The same for locks that all live in another host, and may not exist yet. */
+int session_open_hosted(struct session *session, const struct options *opts);
 /* Returns @ret, or if that is EXIT_OK, how saving went. */
 int session_close(struct session *session, int ret);
 

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A program and all that it forks, none of which can outlive spinctl.  A
+ * server's processes each start a session of their own, and one that spins
+ * never notices that its parent has gone, so no process group can end them.
+ */
+#ifndef SPINCTL_PG_BROOD_H
+#define SPINCTL_PG_BROOD_H
+
+#include "userctl/base/child.h"
+
+#define BROOD_FDS 5
+
+struct brood_program {
+	struct program program; /* its argv[0] is a path */
+	int fds[BROOD_FDS]; /* its descriptors from 0 on */
+	uid_t uid; /* if not 0, whom to run it as */
+	gid_t gid;
+	int grace_ms; /* how long it may go on by itself, once it is to be killed */
+};
+
+/* Starts zeroed. */
+struct brood {
+	pid_t warden; /* the process that adopts the orphans and kills them; 0 if there is none */
+	pid_t first; /* the program's */
+	int ended; /* polls as readable once all are gone */
+};
+
+/* Returns 0 or -errno.  If the program cannot be run, its errors say why and its status is 127. */
+int brood_start(struct brood *brood, const struct brood_program *what);
+/* Send SIGINT to the program. */
+void brood_interrupt(const struct brood *brood);
+/* Send @number to all of its processes, and return how many there are. */
+size_t brood_signal(const struct brood *brood, int number);
+/* Whether any of them is on a CPU, or waits for one or for a disk. */
+bool brood_busy(const struct brood *brood);
+/* Kill what is left, and remove its System V memory.  Returns the program's exit status. */
+int brood_end(struct brood *brood);
+
+#endif
