@@ -44,6 +44,18 @@
 	SM_LOOP(v##calling_##name, sm_loop_bare, SM_SYMBOL(v##operation_##name), sm_no_release,    \
 		SM_DATA_NONE)
 
+#define SM_WORKING_LOOPS(v, acquire, release)                                                      \
+	static sm_inline bool SM_SYMBOL(v##operate)(struct sm_thread *t)                           \
+	{                                                                                          \
+		return sm_operate(t, acquire, release, SM_WORKING, false, 0);                         \
+	}                                                                                          \
+	static SM_PLACED bool SM_SYMBOL(v##operation)(struct sm_thread *t)                         \
+	{                                                                                          \
+		return SM_SYMBOL(v##operate)(t);                                                   \
+	}                                                                                          \
+	SM_LOOP(v##working, sm_loop_working, SM_SYMBOL(v##operate))                                \
+	SM_LOOP(v##working_calling, sm_loop_working, SM_SYMBOL(v##operation))
+
 #define SM_BY_DATA(kind)                                                                           \
 	{ SM_SYMBOL(kind##none), SM_SYMBOL(kind##read),                                            \
 	  SM_SYMBOL(kind##same), SM_SYMBOL(kind##other) }
@@ -58,16 +70,7 @@
 	SM_BARE_LOOPS(v, same, acquire, release, SM_DATA_SAME)                                     \
 	SM_BARE_LOOPS(v, other, acquire, release, SM_DATA_OTHER)                                   \
 	SM_LOOP(v##observed, sm_loop_observed, acquire, release)                                   \
-	static sm_inline bool SM_SYMBOL(v##operate)(struct sm_thread *t)                           \
-	{                                                                                          \
-		return sm_operate(t, acquire, release, SM_WORKING, false, 0);                         \
-	}                                                                                          \
-	static SM_PLACED bool SM_SYMBOL(v##operation)(struct sm_thread *t)                         \
-	{                                                                                          \
-		return SM_SYMBOL(v##operate)(t);                                                   \
-	}                                                                                          \
-	SM_LOOP(v##working, sm_loop_working, SM_SYMBOL(v##operate))                                \
-	SM_LOOP(v##working_calling, sm_loop_working, SM_SYMBOL(v##operation))                      \
+	SM_WORKING_LOOPS(v, acquire, release)                                                      \
 	SM_LOOP(v##general, sm_loop_general, roam, release)                                        \
 	/* Out of line, as LWLockAcquire() and LWLockRelease() are. */                             \
 	static sm_noinline bool SM_SYMBOL(v##lw_acquire)(void *lock, struct sm_thread *t)          \

@@ -113,7 +113,7 @@ static int check(struct sm_config *cfg, struct sm_error *err)
 /* The lock's own bare loop for this config, or NULL. */
 static sm_loop_fn *own_bare_loop(const struct sm_loops *loops, const struct sm_config *cfg)
 {
-	if (!sm_config_is_simple(cfg))
+	if (!sm_config_is_simple(cfg) || sm_config_busy_ns(cfg))
 		return NULL;
 	if (cfg->shared_pct == 100 && loops->reading[cfg->data])
 		return loops->reading[cfg->data];

@@ -36,11 +36,12 @@ enum pg_operation_kind {
 	X(relation_lock, "relation-lock", CALL, "take and release a ShareLock on one table") \
 	X(driver, "driver", CALL, "call the driver's spinmod_operation()")
 
-/* The flags of an operation's sm_impl. */
+/* The flags of an operation's sm_impl.  A patch may make any of them use the server's globals. */
 #define PG_OP_FLAGS(kind) \
-	((kind) == PG_OP_ATOMIC ? SM_LOCKLESS | SM_HOST_WAITS : \
-	 (kind) == PG_OP_CALL ? SM_SLEEPS | SM_OWN_SPINS | SM_LOCKLESS | SM_NO_EXCLUSION : \
-	 (kind) == PG_OP_SPINLOCK ? SM_SLEEPS | SM_OWN_SPINS : SM_SLEEPS | SM_OWN_SPINS | SM_SHARES)
+	(SM_OWN_MEMORY | \
+	 ((kind) == PG_OP_ATOMIC ? SM_LOCKLESS | SM_HOST_WAITS : SM_SLEEPS | SM_OWN_SPINS) | \
+	 ((kind) == PG_OP_CALL ? SM_LOCKLESS | SM_NO_EXCLUSION : 0) | \
+	 ((kind) == PG_OP_LWLOCK || (kind) == PG_OP_SHARED || (kind) == PG_OP_MIXED ? SM_SHARES : 0))
 /* clang-format on */
 
 #define PG_OP_ID(id, name, kind, description) PG_OP_##id,

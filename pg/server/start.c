@@ -5,7 +5,7 @@
 #include "postmaster/bgworker.h"
 
 /* The build lists those that compiled in SM_PG_LINKED. */
-#define IMPL_OF(id) &sm_pg_##id##_operation.impl,
+#define IMPL_OF(id) &sm_pg_##id##_export.impl,
 const struct sm_impl *const sm_impls[] = { SM_PG_LINKED(IMPL_OF) NULL };
 
 extern const struct sm_workload sm_pound_workload, sm_ring_workload, sm_lwlock_workload;
