@@ -70,7 +70,7 @@ function unified_hunk(old, new, ranges, kind, text) {
 		put("text", text)
 		at++
 	}
-	if (line[at] ~ /^[-+]/ && line[at] !~ /^--+ ?$/ && !starts_file(at) && line[at] !~ /^--[^ \t]/)
+	if (line[at] ~ /^[-+]/ && line[at] !~ /^--+ *$/ && !starts_file(at) && line[at] !~ /^--[^ \t]/)
 		fault("this hunk is longer than its header says")
 }
 

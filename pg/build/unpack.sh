@@ -200,6 +200,8 @@ take_text() {
 		NESTED=yes take_mail "$@"
 	elif has_diff "$1"; then
 		apply_text "$1" "$2"
+	elif grep -q $'\r' "$1"; then
+		no_diff "$1" "$2" "$3" 'its lines end in CR alone'
 	elif [[ -s $1 ]]; then
 		no_diff "$1" "$2" "$3" 'there is no diff in it'
 	else

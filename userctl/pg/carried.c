@@ -7,7 +7,6 @@
 #include "userctl/base/memory.h"
 #include "userctl/base/message.h"
 #include "userctl/pg/carried.h"
-#include "userctl/pg/workspace.h"
 
 asm(".pushsection .rodata\n"
     "carried_start: .incbin \"" PG_CARRIED "\"\n"
@@ -16,6 +15,17 @@ asm(".pushsection .rodata\n"
 
 extern const char carried_start[] __attribute__((__visibility__("hidden")));
 extern const char carried_end[] __attribute__((__visibility__("hidden")));
+
+void make_parents(char *path, mode_t mode)
+{
+	char *slash;
+
+	for (slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		mkdir(path, mode);
+		*slash = '/';
+	}
+}
 
 static int write_file(char *path, const char *contents)
 {

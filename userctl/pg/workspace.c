@@ -15,17 +15,6 @@
 #define PLAIN_IN_A_PATH "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 #define NOBODY 65534
 
-void make_parents(char *path, mode_t mode)
-{
-	char *slash;
-
-	for (slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, mode);
-		*slash = '/';
-	}
-}
-
 /* Returns a path to free, or NULL and errno. */
 static char *temporary_folder(const char *given)
 {

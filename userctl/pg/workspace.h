@@ -27,7 +27,4 @@ struct workspace {
 int workspace_open(struct workspace *workspace);
 void workspace_close(struct workspace *workspace);
 
-/* Make the folders that lead to @path.  Whoever then uses it finds out if that failed. */
-void make_parents(char *path, mode_t mode);
-
 #endif
