@@ -237,6 +237,8 @@ struct compare_names {
  */
 char *compare_predicate_at(const struct compare_result *result, const struct compare_distance *at,
 			   const char *baseline);
+/* The same for a table's cell: "26% slower", "2.3x as fast", "same, within 2%", "-5% to +9%". */
+struct sm_word compare_cell(const struct compare_result *result, const struct compare_distance *at);
 /*
  * The same for a whole row, with its distances: "is as fast as pg, within 2%, while
  * the CPUs are 27 ns apart, and 26% slower while they are 120 ns apart".

@@ -78,8 +78,10 @@ static void learn_of_lock(struct pace *pace, const struct sm_config *cfg,
 		pace->wanted_ms =
 			fmax(pace->wanted_ms, ROUND_STALLS * (double)cfg->stall_every * op_ms);
 	/* In any other context a sleep is only counted. */
-	if (sm_fact_is(res, SM_CONFIG, "context", "preempt"))
-		pace->asleep_ns += fmax(measure_of(res->summary.sleep_ns), 0);
+	if (!sm_fact_is(res, SM_CONFIG, "context", "preempt") ||
+	    measure_of(res->summary.lost_ns) > TELLING_SLEEPS * (double)res->summary.measured_ns)
+		return;
+	pace->asleep_ns += fmax(measure_of(res->summary.sleep_ns), 0);
 	pace->thread_ns += threads * (double)res->summary.measured_ns;
 }
 

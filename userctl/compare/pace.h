@@ -23,7 +23,7 @@ struct pace {
 	double least_overhead_ms;
 	double least_change_ms;
 
-	/* By variant would be exact; in a comparison of two this is within a factor of two. */
+	/* Of all variants, in the rounds that nothing interrupted. */
 	double asleep_ns;
 	double thread_ns;
 };

@@ -30,19 +30,12 @@ double step_fixed_ms(const struct compare_plan *plan, size_t series)
 	return plan->round_ms ?: lock ? lock->round_ms : 0;
 }
 
-/* All variants get it or none, and none if it would switch off a key that was given. */
-static void give_think_time(struct comparison *run)
+static void give_think_time(struct contender *contender, u64 think_ns)
 {
-	struct contender *first = run->contenders, *end = first + run->plan.nr_variants, *each;
-	const struct sm_param *param;
+	struct sm_config *cfg = &contender->cfg;
 
-	for (each = first; each < end; each++)
-		sm_for_each_param(param)
-			if (param->simple_only && each->cfg.given & sm_param_bit(param))
-				return;
-	for (each = first; each < end; each++)
-		if (sm_workload_of(&each->cfg)->locking && !sm_given(&each->cfg, THINK_NS))
-			give(each, SM_PARAM_BIT(THINK_NS), &each->cfg.think_ns, run->plan.think_ns);
+	if (think_ns && sm_workload_of(cfg)->locking && !sm_given(cfg, THINK_NS))
+		give(contender, SM_PARAM_BIT(THINK_NS), &cfg->think_ns, think_ns);
 }
 
 int step_enter(struct comparison *run, size_t series)
@@ -68,8 +61,9 @@ int step_enter(struct comparison *run, size_t series)
 		contender->address = SIZE_MAX;
 		contended |= effective->threads > 1;
 	}
-	if (!ret && contended && run->plan.think_ns)
-		give_think_time(run);
+	/* To all or none, or they would differ in more than was asked. */
+	for (i = 0; i < run->plan.nr_variants && contended && !ret; i++)
+		give_think_time(&run->contenders[i], run->plan.think_ns);
 	free(effective);
 	return ret;
 }

@@ -137,6 +137,31 @@ char *compare_predicate_at(const struct compare_result *result, const struct com
 	return finish_text(&text);
 }
 
+struct sm_word compare_cell(const struct compare_result *result, const struct compare_distance *at)
+{
+	double ratio = at->ratio.value;
+	struct sm_word cell;
+
+	if (obstacle(result, at))
+		snprintf(cell.s, sizeof(cell.s), "%s",
+			 result->emulated ? "meaningless" :
+			 at->noisy	  ? "machine too busy" :
+					    "not measured");
+	else if (at->verdict == VERDICT_EQUIVALENT)
+		snprintf(cell.s, sizeof(cell.s), "same, within %g%%", 100 * result->margin);
+	else if (!has_winner(at))
+		snprintf(cell.s, sizeof(cell.s), "%+.0f%% to %+.0f%%",
+			 floor(100 * at->ratio.low) - 100, ceil(100 * at->ratio.high) - 100);
+	else if (ratio >= TIMES_FASTER)
+		snprintf(cell.s, sizeof(cell.s), "%.12sx as fast", factor(ratio).s);
+	else if (ratio <= TIMES_SLOWER)
+		snprintf(cell.s, sizeof(cell.s), "%.12sx slower", factor(1 / ratio).s);
+	else
+		snprintf(cell.s, sizeof(cell.s), "%.12s %s", percent(ratio, round).s,
+			 verdict_names[at->verdict]);
+	return cell;
+}
+
 static struct sm_word distance(const struct compare_distance *at)
 {
 	struct sm_word word;

@@ -240,6 +240,11 @@ void table_print(struct table *table, enum format format, size_t keys, FILE *out
 		print_markdown(table, out);
 	else if (table->columns)
 		print_plain(table, sm_min(keys, sm_min(table->columns, 8)), out);
+	table_free(table);
+}
+
+void table_free(struct table *table)
+{
 	while (table->count)
 		free(table->cells[--table->count]);
 	free(table->cells);

@@ -29,6 +29,8 @@ void table_end_row(struct table *table);
  * again, and a cell that is too long by itself is cut.
  */
 void table_print(struct table *table, enum format format, size_t keys, FILE *out);
+/* For one that is not printed. */
+void table_free(struct table *table);
 
 /* A paragraph to go with a table: filled ASCII for mail, escaped for Markdown, nothing for CSV. */
 void paragraph(enum format format, FILE *out, const char *fmt, ...) sm_printf(3, 4);
