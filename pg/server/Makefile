@@ -17,7 +17,7 @@ SM_INSTALL := $(SM_SIDE)/install
 
 sm_tool = $(shell $(CC) -print-prog-name=$1)
 sm_option = $(shell $(CC) -Werror $1 -S -o /dev/null -xc /dev/null 2>/dev/null && echo $1)
-sm_listed = $(shell sed -n 's/^\tX(\([a-z_]*\), "[^"]*", $1,.*/\1/p' $(SM_SOURCE)/pg/ops/list.h)
+sm_listed = $(shell sed -n 's/^\tX.\([a-z_]*\), "[^"]*", $1,.*/\1/p' $(SM_SOURCE)/pg/ops/list.h)
 
 # The engine's loops are templates, and are only themselves when optimized.  A loop that the
 # optimizer had merged with the server would not be the same on two sides.
