@@ -63,24 +63,20 @@ summary() {
 	run -1 env LC_ALL=C grep -E '.{73}|[^ -~]' "$OUT.txt"
 }
 
-@test "all ends with a line of answer for each, and what to distrust" {
+@test "all ends with an answer for each, and what to distrust" {
 	sed -n '/^Summary$/,$p' "$OUT.txt" >summary
-	(($(wc -l <summary) <= 70))
 	for name in "${NATIVE[@]}"; do
-		[[ $(grep -A 1 "^$name: " summary | tail -n 1) == "  $(summary "$name" | jq -r .answer)" ]]
+		[[ $(xargs -d '\n' <summary | tr -s ' ') == *" $name: "*"? $(summary "$name" | jq -r .answer) "* ]]
 	done
-	grep -A 1 '^scheduler-noise: ' summary | grep -q 'Not run: needs the kernel backend'
+	grep -A 1 '^scheduler-noise: ' summary | grep -q 'kernel backend'
 	grep -q '^What to distrust:' summary
 }
 
-@test "the atomics and the padding are measured as described, and end in one sentence" {
+@test "the atomics and the padding are measured as described" {
 	summary lock-or-atomic | jq -e '[.parts[0].comparisons[].config.impl] | unique ==
 		["bit-lock", "cas-loop", "fetch-add", "per-thread"]'
 	summary padding | jq -e '[.parts[0].comparisons[].config | select(.pick == "own").stride] ==
 		[256, 128, 64, 32, 8]'
-	for name in lock-or-atomic padding; do
-		summary "$name" | jq -e '.conclusion | endswith(".") and (contains(". ") | not)'
-	done
 }
 
 @test "each side of a ratio ran at several code addresses" {
@@ -89,7 +85,7 @@ summary() {
 
 @test "published figures are credited, and stand beside this machine's" {
 	grep -q 'Published: Tom Lane' "$OUT.txt"
-	grep -Eq '^Apple M1 +1 client +cas +1\.02 +[0-9.]+ +1$' "$OUT.txt"
+	grep -Eq '^Apple M1 +1 client +cas +1\.02 +[0-9.]+ +1 thread$' "$OUT.txt"
 	grep -Eq '^Apple M1 +4 clients +cas +0\.73 +- +-$' "$OUT.txt"
 	summary tas-vs-cas | jq -e '.parts[0] | .published[0].ratio_here == .comparisons[0].ratio'
 }
@@ -98,6 +94,8 @@ summary() {
 	summary tas-vs-cas | jq -e '[.parts[] | .baselines[0], .comparisons[0] | .config |
 		[.impl, .width, .data, .think_ns]] == [["tas", 4, "read", 0], ["cas", 4, "read", 0],
 		["tas", 4, "read", 100], ["cas", 4, "read", 100]]'
+	summary padding | jq -e 'all(.parts[].comparisons[]; .config.think_ns == 0)'
+	summary spin-delay | jq -e 'all(.parts[].comparisons[]; .config.think_ns == 0)'
 	summary pretest | jq -e '([.parts[0].cells[].threads] | max) == 4 * .cpus'
 	summary tipping-point | jq -e '.parts[0].cells[0].locks | length == 17 and
 		(.[16].acquires / (map(.acquires) | add) - 0.7 | fabs) < 0.05'
@@ -107,8 +105,13 @@ summary() {
 	run -0 "$SPINCTL" show --summary --format csv "$OUT/spin-delay.rec"
 	[[ ${lines[0]} == experiment,part,variant,verdict,* && ${lines[1]} == 'spin-delay,control,no lock,baseline,'* ]]
 	[[ $(awk -F , '{ print NF }' <<<"$output" | uniq | wc -l) == 1 ]]
+	for key in $("$SPINCTL" show --summary --format json "$ROOT/tests/records/format-1-compare.rec" |
+		jq -r '.comparisons[0] | keys[] | select(test("^(p[0-9]+|.*_p50)_ns$|_fraction$"))'); do
+		[[ ,${lines[0]}, == *,$key,* ]]
+	done
+	[[ ${lines[0]} == *spin_fraction* ]]
 	run -0 "$SPINCTL" show --format markdown "$OUT/pretest.rec"
-	[[ ${lines[0]} == '# pretest' && $output == *'| threads | none | in TAS |'* ]]
+	[[ ${lines[0]} == '# pretest' && $output == *'| none | in TAS |'* ]]
 }
 
 @test "records of an unknown experiment, or with little in them, are still shown" {
@@ -121,6 +124,25 @@ summary() {
 		[[ $output != *nan* ]]
 		"$SPINCTL" show --summary --format json bare.rec | jq -e .parts >/dev/null
 	done
+}
+
+@test "an experiment of an earlier release is shown whole" {
+	local old=$ROOT/tests/records/format-1-experiment.rec.gz
+
+	"$SPINCTL" show --summary --format json "$old" | jq -e '.experiment == "tipping-point" and
+		.complete and (.answer | contains("cannot show")) and (.parts[0] |
+		(.cells | length == 6 and all(.locks | length == 17)) and
+		(.comparisons | map(.pairs) == [9, 8, 8, 8] and (.[0].ratio - 0.925 | fabs) < 0.01))'
+	run -0 "$SPINCTL" show "$old"
+	[[ $output == *'mcs guard'*'Robert Haas'* ]]
+}
+
+@test "an experiment and compare give the same percentiles for the same rounds" {
+	local waits='[(.baselines + .comparisons)[] | [.p50_ns, .p99_ns, .p999_ns, .longest_wait_ns]]'
+
+	sed 's/command=experiment/command=compare/; s/ crc32=.*//' "$OUT/pretest.rec" >compare.rec
+	diff <(summary pretest | jq -e ".parts[0] | $waits | select(.[0][0] > 0)") \
+		<("$SPINCTL" show --summary --format json compare.rec | jq "$waits")
 }
 
 @test "on one CPU it runs, and says what it cannot show" {
@@ -151,7 +173,7 @@ summary() {
 
 @test "Ctrl-C keeps what was finished, and starts nothing more" {
 	env --default-signal=INT "$SPINCTL" experiment all --backend native --budget 20 -o cut >text 3>&- &
-	until [[ $(grep -sc '^end ' cut/tas-vs-cas.rec) -gt 8 ]]; do sleep 0.1; done
+	until [[ $(grep -sc '^end ' cut/tas-vs-cas.rec) -gt 2 ]]; do sleep 0.1; done
 	kill -INT $!
 	wait $! || status=$?
 	[[ $status == 1 && $(ls cut) == tas-vs-cas.rec ]]

@@ -1,20 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# spinctl survey, natively. One survey of 30 s, with a dropped connection in it, serves most tests.
+# spinctl survey, natively. One survey of 30 s, with a stop and a dropped connection in it, serves most tests.
 # shellcheck disable=SC2154 # bats sets $stderr
 
 load ../helpers
 
-# survey_until_hangup SECONDS FLAG...
-survey_until_hangup() {
-	timeout --preserve-status --signal HUP "$1" "$SPINCTL" survey --backend native "${@:2}"
+STOPPED_S=3
+
+# await_records FILE PATTERN: until the survey in the background has saved such a line.
+await_records() {
+	local tries
+
+	for ((tries = 0; tries < 600; tries++)); do
+		! zgrep -qs "$2" "$1" 2>/dev/null || return 0
+		sleep 0.1
+	done
+	return 1
+}
+
+survey() {
+	exec env --default-signal=HUP "$SPINCTL" survey --backend native "$@" 3>&-
 }
 
 setup_file() {
-	local status=0
+	local status=0 began=$SECONDS
 
 	cd "$BATS_FILE_TMPDIR" || return
-	survey_until_hangup 8 --budget 30s --seed 7 -o box.rec.gz >cut.txt 2>cut.err || status=$?
+	survey --budget 30s --seed 7 -o box.rec.gz >cut.txt 2>cut.err &
+	await_records box.rec.gz 'experiment=tas-vs-cas'
+	kill -STOP $!
+	sleep $STOPPED_S
+	kill -CONT $!
+	await_records box.rec.gz 'experiment=pretest'
+	sleep 1
+	kill -HUP $!
+	wait $! || status=$?
 	echo "$status" >cut.status
+	echo $((SECONDS - began)) >cut.seconds
 	cp box.rec.gz cut.rec.gz
 	"$SPINCTL" survey --resume -o box.rec.gz >box.txt
 }
@@ -24,7 +45,7 @@ setup() {
 }
 
 fits_a_mail() {
-	(($(wc -l <"$1") <= 70 && $(wc -L <"$1") <= 72))
+	(($(wc -l <"$1") <= 110 && $(wc -L <"$1") <= 72))
 }
 
 summary() {
@@ -38,13 +59,17 @@ summary() {
 	for name in scaling $("$SPINCTL" experiment list --format json | jq -r .name); do
 		grep -q "^$name: .*?" box.txt
 	done
-	grep -A1 '^scheduler-noise' box.txt | grep -q 'Not run: needs the kernel backend'
+	grep -A1 '^scheduler-noise' box.txt | grep -q 'kernel backend'
 	grep -q '^this CPU .*[0-9]$' box.txt
 	grep -q '^What to distrust' box.txt
-	run -1 grep -e 'cut short' -e 'not reached' box.txt
 	"$SPINCTL" show box.rec.gz | diff - box.txt
 	summary box.rec.gz | jq -e '.complete and (.answers | length == 10) and
-		(.access.costs | length > 0) and .machine.pmu and (.wall_s | . > 27 and . < 33)'
+		(.access.costs | length > 0) and .machine.pmu and .budget_s == 30 and
+		(.experiments | length == 9)'
+}
+
+@test "stopped time is not spent time" {
+	summary cut.rec.gz | jq -e --argjson most $(($(<cut.seconds) + 1 - STOPPED_S)) '.wall_s < $most + 0.2'
 }
 
 @test "a row of line costs has the ping-pong of its own time" {
@@ -59,32 +84,68 @@ summary() {
 	[[ $(<cut.status) == 1 ]]
 	grep -q -- '--resume' cut.err
 	fits_a_mail cut.txt
-	grep -q 'cut short at' cut.txt
 	"$SPINCTL" show cut.rec.gz | diff - cut.txt
-	summary cut.rec.gz | jq -e '(.complete | not) and .access and .answers[1].threads > 0'
+	summary cut.rec.gz | jq -e '(.complete | not) and .warnings.incomplete and .access and
+		(.experiments | length > 1)'
 }
 
 @test "--resume keeps every record, with the same settings, and makes no round twice" {
 	zcat cut.rec.gz | cmp - <(zcat box.rec.gz | head -c "$(zcat cut.rec.gz | wc -c)")
 	"$SPINCTL" show --format json box.rec.gz | jq -se '
 		(map(.plan.survey) | unique | length == 1) and
-		(map(select(.plan.kind == "compare")) | length > 100 and
+		(map(select(.plan.kind == "compare" and (.plan.pilot | not))) | length > 100 and
 			all(.plan.base | contains("seed=7")) and
-			length == (map(.plan | [.id, .part, .series, .pair, .variant]) | unique | length))'
+			([.[] | .plan as $plan | (.rounds[]?.pair // $plan.pair) as $pair |
+				$plan | [.id, .part, .series, $pair, .variant]] | length == (unique | length)))'
 	cp box.rec.gz again.rec.gz
 	run -0 --separate-stderr "$SPINCTL" survey --resume -o again.rec.gz
-	[[ $output == "$(<box.txt)" && $stderr == *'a larger --budget adds to it'* ]]
+	[[ $output == "$(<box.txt)" && $stderr == *--budget* ]]
 	cmp box.rec.gz again.rec.gz
 }
 
-@test "the file is small, and names no host, user or folder" {
-	(($(wc -c <box.rec.gz) < 2000000))
-	run -1 zgrep -Fw -e "=$(hostname)" -e "$PWD" -e "$HOME" box.rec.gz box.txt
+@test "--resume on other CPUs is refused" {
+	local cpus
+
+	mapfile -t cpus < <("$SPINCTL" run --backend native --duration-ms 1 --format json | jq '.threads[].cpu')
+	cd "$BATS_TEST_TMPDIR"
+	(taskset -pc "${cpus[0]}" $BASHPID && survey --budget 30 -o one.rec.gz) >/dev/null 2>&1 &
+	await_records one.rec.gz '^end '
+	kill -HUP $!
+	wait $! || true
+	cp one.rec.gz before.rec.gz
+	run -2 taskset -c "${cpus[1]}" "$SPINCTL" survey --resume -o one.rec.gz
+	[[ $output == *"other CPUs (${cpus[0]})"* ]]
+	run -2 "$SPINCTL" survey --resume -o one.rec.gz
+	cmp one.rec.gz before.rec.gz
+}
+
+names_this_host() {
+	"$SPINCTL" show --format json "$1" | grep -Fwc -e "$(hostname)" -e "$PWD" -e "$HOME"
+}
+
+@test "the file is small, and names no host or folder" {
+	(($(wc -c <box.rec.gz) < 5000000))
+	run -1 names_this_host box.rec.gz
+	zcat cut.rec.gz | sed "s/ crc32=.*//; 2s/\$/ host=$(hostname)/" >"$BATS_TEST_TMPDIR/named.rec"
+	run -0 names_this_host "$BATS_TEST_TMPDIR/named.rec"
+}
+
+@test "a survey of an earlier release is shown whole, and is not added to" {
+	cp "$ROOT/tests/records/format-1-survey.rec.gz" old.rec.gz
+	summary old.rec.gz | jq -e '.complete and .budget_s == 120 and .c2c and .access and
+		(.answers | length == 10) and
+		(.answers[] | select(.experiment == "scheduler-noise").answer | contains("kernel backend")) and
+		(.experiments[0].parts | map(.part) == ["no-think", "think"] and
+			map(.comparisons[].pairs) == [8, 8, 8, 16] and
+			(.[1].comparisons[0].ratio - 0.981 | fabs) < 0.002)'
+	run -0 "$SPINCTL" show --details old.rec.gz
+	run -2 "$SPINCTL" survey --resume --budget 5m -o old.rec.gz
+	[[ $output == *'earlier release'* ]]
 }
 
 @test "the file gives every table, and a report" {
 	run -0 "$SPINCTL" show --details box.rec.gz
-	[[ $output == *'One access in ns'* && $output == *'TAS against CAS, with no think time'* ]]
+	[[ $output == *load-cas* && $output == *'TAS against CAS, with no think time'* ]]
 	"$SPINCTL" report box.rec.gz -o box.html
 	grep -q 'How far apart must two locks lie' box.html
 }
@@ -95,6 +156,20 @@ summary() {
 			[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]'
 	HWLOC_SYNTHETIC='pack:2 core:96 pu:1' "$SPINCTL" experiment tipping-point --quick --dry-run |
 		grep -E -- '--threads 1,2,(.*,)?(16|32),.*,192 '
+}
+
+# pairs_on TOPOLOGY FLAG...: the CPUs on which the survey would repeat its two-thread questions.
+pairs_on() {
+	HWLOC_SYNTHETIC=$1 "$SPINCTL" survey --backend native --dry-run --format json "${@:2}" |
+		jq -c '[.tasks[] | select(.cpus) | [(.part | sub(".*-"; "")), .threads, .cpus]] | unique'
+}
+
+@test "two threads are measured on the nearest cores and the farthest, never on SMT siblings" {
+	[[ $(pairs_on 'pack:2 l3:4 core:8 pu:2') == '[["farthest",2,[0,64]],["nearest",2,[0,2]]]' ]]
+	[[ $(pairs_on 'pack:1 l3:2 core:4 pu:1') == '[["farthest",2,[0,4]],["nearest",2,[0,1]]]' ]]
+	[[ $(pairs_on 'pack:2 l3:1 core:4 pu:1(indexes=0,2,4,6,1,3,5,7)') == '[["farthest",2,[0,1]],["nearest",2,[0,2]]]' ]]
+	[[ $(pairs_on 'pack:2 l3:4 core:8 pu:2' --cpus 0,1,16,18) == '[["farthest",2,[0,16]],["nearest",2,[16,18]]]' ]]
+	[[ $(pairs_on 'pack:1 l3:1 core:8 pu:2') == '[]' ]]
 }
 
 @test "bad input is refused at once, and the file is left alone" {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints the invented records of fake_records.h. */
 #include "tests/tools/fake_records.h"
-#include "userctl/experiment/catalog.h"
+#include "userctl/experiment/experiment.h"
 #include "userctl/line/costs.h"
 
 /* A part's variants run as fast as tas, cas and mcs, in turn. */

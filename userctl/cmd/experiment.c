@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* spinctl experiment: ready-made studies. */
+/* spinctl experiment: ready-made experiments. */
 #include <sys/stat.h>
 
 #include "userctl/base/signals.h"
 #include "userctl/run/backend.h"
-#include "userctl/experiment/catalog.h"
-#include "userctl/experiment/layout.h"
+#include "userctl/experiment/plan.h"
 #include "userctl/experiment/print.h"
-#include "userctl/experiment/summary.h"
+
+#define BUDGET_S 60.0
+#define QUICK_S 11.0
 
 struct job {
 	struct options *opts;
@@ -33,7 +34,7 @@ static void present(struct job *job, const struct record *const *records, size_t
 		outcome_csv(&outcome, &job->csv);
 	} else {
 		fputs(job->printed++ ? "\n\n" : "", stdout);
-		outcome_print(&outcome, format, stdout);
+		outcome_print(&outcome, format);
 		summary_add(&job->summary, &outcome);
 	}
 	outcome_free(&outcome);
@@ -45,7 +46,10 @@ static int finish(struct job *job, enum format format, int ret)
 		table_print(&job->csv, FORMAT_CSV, 0, stdout);
 	if (job->all && job->printed) {
 		fputs("\n\n", stdout);
-		summary_print(&job->summary, format, stdout);
+		print_title("Summary", 1, format);
+		paragraph(format, stdout, "Machine: %s", job->summary.machine);
+		summary_finish(&job->summary);
+		summary_print(&job->summary, format);
 	}
 	summary_free(&job->summary);
 	return ret;
@@ -112,14 +116,14 @@ static int refuse_name(const struct options *opts)
 	return bad_input("%sall or list", err.text);
 }
 
-static int measure(struct job *job, struct session *session, struct layout *layout)
+static int measure(struct job *job, struct experiment_plan *plan)
 {
 	struct records records = { 0 };
 	const struct record **made;
 	size_t count;
 	int ret;
 
-	ret = layout_run(layout, session, &records);
+	ret = experiment_run(plan, job->budget_s, &records);
 	made = plan_pointers(&records, 0, &count);
 	job->hopeless = !count;
 	if (job->opts->format == FORMAT_RECORD)
@@ -132,11 +136,12 @@ static int measure(struct job *job, struct session *session, struct layout *layo
 	return ret;
 }
 
-static int cannot_run(struct job *job, const struct layout *layout)
+static int cannot_run(struct job *job, const struct experiment_plan *plan)
 {
-	layout_say_why_not(layout, &job->summary.skipped);
-	note("%s cannot run here without %s%s", layout->experiment->name,
-	     sm_text_str(&layout->left_out), job->all ? "; going on" : "");
+	const char *why = experiment_why_not(plan);
+
+	summary_skip(&job->summary, plan->experiment, why);
+	note("%s cannot run here: %s%s", plan->experiment->name, why, job->all ? "; going on" : "");
 	return job->all ? EXIT_OK : EXIT_BAD_INPUT;
 }
 
@@ -150,25 +155,25 @@ static int make_folder(const char *path)
 static int run_in_session(struct job *job, struct session *session,
 			  const struct experiment *experiment)
 {
-	struct layout *layout;
+	struct experiment_plan *plan;
 	int ret = experiment_check_flags(session);
 
 	job->hopeless = ret;
 	if (ret)
 		return ret;
-	layout = layout_make(session, experiment, flag_value(job->opts, "quick"));
-	layout_set_budget(layout, job->budget_s);
-	if (!layout->nr_stages) {
-		ret = cannot_run(job, layout);
+	plan = experiment_plan(session, experiment,
+			       flag_value(job->opts, "quick") ? EXTENT_QUICK : EXTENT_FULL);
+	if (!plan->nr_parts) {
+		ret = cannot_run(job, plan);
 	} else if (flag_value(job->opts, "dry-run")) {
-		layout_print(layout, session->backend, stdout);
+		experiment_print_plan(plan, job->budget_s);
 	} else {
 		ret = make_folder(job->folder);
 		job->hopeless = ret;
 		if (!ret)
-			ret = measure(job, session, layout);
+			ret = measure(job, plan);
 	}
-	layout_free(layout);
+	experiment_plan_free(plan);
 	return ret;
 }
 
@@ -226,7 +231,7 @@ static int take_flags(struct job *job)
 
 	if (opts->output && (job->all || names_folder(opts->output)))
 		job->folder = opts->output;
-	job->budget_s = flag_value(opts, "quick") ? EXPERIMENT_QUICK_S : EXPERIMENT_BUDGET_S;
+	job->budget_s = flag_value(opts, "quick") ? QUICK_S : BUDGET_S;
 	return ret ? ret : flag_number(opts, "budget", 0.1, 3600, &job->budget_s);
 }
 
@@ -254,10 +259,10 @@ static const char *experiment_completion(size_t index)
 	static const char *const others[] = { "all", "list" };
 
 	return index < ARRAY_SIZE(others) ? others[index] :
-					    experiments[index - ARRAY_SIZE(others)].name;
+					    experiments[1 + index - ARRAY_SIZE(others)].name;
 }
 
-COMMAND(experiment, .order = 70, .summary = "a ready-made study", .arguments = "NAME|all|list",
+COMMAND(experiment, .order = 70, .summary = "a ready-made experiment", .arguments = "NAME|all|list",
 	.description =
 		"Repeats an experiment from pgsql-hackers, sized to this machine, in about a minute, and shows the published figures beside its own. The names are tas-vs-cas, pretest, spin-delay, spin-vs-futex, tipping-point, stalled-holder, scheduler-noise, lock-or-atomic and padding; all runs each, and ends with a summary. With all, or if it names a folder, -o saves each one's records there as NAME.rec.",
 	.examples = EXAMPLES("spinctl experiment list", "spinctl experiment tas-vs-cas --quick",

@@ -11,7 +11,7 @@ static int survey_show(const struct options *opts, const struct record *const *r
 
 static int carry_out(struct survey *survey, enum format format)
 {
-	const struct records *records = &survey->journal->records;
+	const struct records *records = &survey->records;
 	int ret = survey_run(survey);
 	size_t count;
 	const struct record **all = plan_pointers(records, 0, &count);
@@ -26,24 +26,22 @@ static int carry_out(struct survey *survey, enum format format)
 
 static int survey_main(struct options *opts)
 {
-	struct journal journal = { 0 };
 	struct survey survey;
-	int ret = experiment_take_flags(opts) ?: journal_open(&journal, opts);
+	int ret = experiment_take_flags(opts);
 
 	if (ret)
-		return journal_close(&journal, ret);
-	ret = survey_open(&survey, opts, &journal);
+		return ret;
+	ret = survey_open(&survey, opts);
 	if (!ret && flag_value(opts, "dry-run"))
 		survey_print_plan(&survey, opts->format);
 	else if (!ret)
 		ret = carry_out(&survey, opts->format);
-	survey_close(&survey);
-	return journal_close(&journal, ret);
+	return survey_close(&survey, ret);
 }
 
 COMMAND(survey, .order = 72, .summary = "everything about this machine, in one page of text",
 	.description =
-		"Measures the cost of a cache line at each distance, the main locks over threads and placements, and every experiment, and prints at most 70 lines. It uses the module if that is loaded. The most telling things come first and the time left refines them, so Ctrl-C leaves a useful file, and --resume goes on. The file takes at most 2 MB for each minute, and 10 MB in all; it names no host or user.",
+		"Measures the cost of a cache line at each distance, the main locks over threads and placements, and every experiment, and prints about 100 lines. It uses the module if that is loaded. The most telling things come first and the time left refines them, so Ctrl-C leaves a useful file, and --resume goes on. The file takes up to 5 MB for each minute, and 50 MB in all; it names no host or user.",
 	.examples = EXAMPLES("spinctl survey -o box.rec.gz",
 			     "spinctl survey --budget 1m --cpus 0-31",
 			     "spinctl survey --resume -o box.rec.gz --budget 30m",

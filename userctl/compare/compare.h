@@ -279,6 +279,9 @@ void compare_print_warnings(const struct compare_result *result, enum format for
 void compare_print_origin(const struct compare_result *result, enum format format);
 
 void compare_print_csv(const struct compare_result *result);
+/* The last columns of a CSV: the ratio at each distance. */
+void csv_distance_headings(struct table *table);
+void csv_distances(struct table *table, const struct compare_row *row);
 json_t *compare_json(const struct compare_result *result);
 /* Each ratio with its interval.  Fills @plot; false, with nothing to free, if there is none. */
 bool compare_plot(const struct compare_result *result, struct plot *plot);

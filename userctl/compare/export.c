@@ -2,7 +2,7 @@
 /* A comparison for programs: CSV and JSON. */
 #include "userctl/compare/compare.h"
 
-static void csv_distance_headings(struct table *table)
+void csv_distance_headings(struct table *table)
 {
 	static const char *const names[] = { "ns", "ratio", "low", "high", "verdict" };
 	size_t i, j;
@@ -12,11 +12,22 @@ static void csv_distance_headings(struct table *table)
 			table_cell(table, "distance%zu_%s", i + 1, names[j]);
 }
 
-static void csv_row(struct table *table, const struct compare_result *result,
-		    const struct compare_row *row)
+void csv_distances(struct table *table, const struct compare_row *row)
 {
 	const struct compare_distance *at;
 
+	for_each_distance(at, row) {
+		if (isnan(at->transfer_ns))
+			break;
+		csv_measure(table, at->transfer_ns);
+		csv_interval(table, at->ratio);
+		table_cell(table, "%s", row->baseline ? verdict_names[at->verdict] : "baseline");
+	}
+}
+
+static void csv_row(struct table *table, const struct compare_result *result,
+		    const struct compare_row *row)
+{
 	csv_measure(table, measure_of(row->point.threads));
 	table_cell(table, "%s", row->point.label);
 	csv_interval(table, row->ratio);
@@ -33,14 +44,7 @@ static void csv_row(struct table *table, const struct compare_result *result,
 	csv_measure(table, row->baseline ? (double)row->placements : NAN);
 	table_cell(table, "%d", row->same_code);
 	table_cell(table, "%s", row->lock);
-	for_each_distance(at, row)
-	{
-		if (isnan(at->transfer_ns))
-			break;
-		csv_measure(table, at->transfer_ns);
-		csv_interval(table, at->ratio);
-		table_cell(table, "%s", row->baseline ? verdict_names[at->verdict] : "baseline");
-	}
+	csv_distances(table, row);
 	table_end_row(table);
 }
 
@@ -68,8 +72,7 @@ static json_t *json_modes(const struct compare_row *row)
 	const struct compare_distance *at;
 	json_t *modes = json_array();
 
-	for_each_distance(at, row)
-	{
+	for_each_distance(at, row) {
 		json_t *mode;
 
 		if (isnan(at->transfer_ns))

@@ -1,21 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each experiment's question, answered in one line. */
+/* An experiment's question, answered in sentences. */
 #ifndef SPINCTL_EXPERIMENT_ANSWER_H
 #define SPINCTL_EXPERIMENT_ANSWER_H
 
 #include "userctl/experiment/outcome.h"
 
-struct answer {
-	char line[SM_COLUMNS - 1]; /* a sentence, which fits after an indent of two */
-	char cell[32]; /* a few words of it, for a table of machines; "-" without an answer */
-	u64 threads; /* that it holds for; 0 without an answer */
+#define ANSWER_MAX_RATIOS 24
+
+/* One ratio that an answer rests on.  Its pointers are good for as long as the outcome is. */
+struct answer_ratio {
+	struct sm_word subject; /* a few words: "CAS against TAS, flat out" */
+	const struct compare_result *compared;
+	const struct compare_row *row;
+	enum cores cores;
 };
 
-/* If there is no answer, the line says why. */
-struct answer outcome_answer(const struct outcome *outcome);
+struct answer {
+	const char *lead; /* "Yes.", "No." or the like, if the question takes one; or NULL */
+	struct sm_text text; /* whole sentences; without an answer, they say why */
+	struct sm_text remarks; /* more of them, for which a summary has no room */
+	u64 threads; /* that it holds for; 0 without an answer */
+	struct answer_ratio ratios[ANSWER_MAX_RATIOS];
+	size_t nr_ratios;
+	const char *tabled; /* if the sentences leave ratios to a table: its first heading */
+};
 
-/* "slower (0.90x)", "the same" or "unclear (0.95-1.04x)": @row, if any, against its baseline. */
-struct sm_word answer_verdict(const struct compare_row *row);
+/* Its lead is already at the start of its text. */
+struct answer outcome_answer(const struct outcome *outcome);
+void answer_free(struct answer *answer);
+
+/* "1 thread", or "2 threads, 27 ns apart". */
+struct sm_word threads_at(u64 threads, double transfer_ns);
 
 /* The experiments' own. */
 void answer_cas(const struct outcome *outcome, struct answer *answer);

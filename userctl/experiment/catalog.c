@@ -1,26 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The experiments, and the figures that their authors published. */
 #include "userctl/experiment/answer.h"
-#include "userctl/experiment/catalog.h"
-#include "userctl/experiment/conclude.h"
 
 /* clang-format off */
-#define VARIANTS(...) ((const struct variant[]){ __VA_ARGS__, { 0 } })
-#define SOURCE(...) (&(const struct source){ __VA_ARGS__ })
+#define VARIANTS(...) ((const struct part_variant[]){ __VA_ARGS__, { 0 } })
 #define FIGURES(...) ((const struct figure[]){ __VA_ARGS__, { 0 } })
 
 #define TAS_VS_CAS(part_name, part_title, think_ns)                                                \
 	.name = part_name, .title = part_title, .settings = "data=read,width=4,think_ns=" think_ns, \
 	.load = LOAD_FAST_CORES, .need = NEED_FULL_LOAD,                                           \
-	.variants = VARIANTS({ "tas", "tas", NULL }, { "cas", "cas", NULL }),                                  \
+	.variants = VARIANTS({ "tas", "tas" }, { "cas", "cas" }),                                  \
 	.headline = METRIC_TPS, .details = METRIC_LIST(METRIC_HANDOFFS, METRIC_MIN_SHARE,           \
 						    METRIC_P99, METRIC_LONGEST_WAIT)
 
 static const struct part tas_vs_cas[] = {
 	{
 		TAS_VS_CAS("no-think", "TAS against CAS, with no think time", "0"),
-		.source = SOURCE("Tom Lane", "pgsql-hackers", NULL, 0,
-			"PostgreSQL's clients pounding one spinlock, on the M1's four fast cores."),
+		.credit = "Tom Lane, pgsql-hackers: PostgreSQL's clients pounding one spinlock, on the M1's four fast cores.",
 		.figures = FIGURES(
 			{ "Apple M1", "1 client", "cas", 2174.1 / 2126.5, .threads = 1 },
 			{ "Apple M1", "2 clients", "cas", 858.8 / 1816.1, .threads = 2 },
@@ -37,16 +33,15 @@ static const struct part pretest[] = {
 	{
 		.name = "placement",
 		.title = "The unlocked test: none, in TAS, or only in TAS_SPIN",
+		.about = "The test reads the lock, and skips the atomic instruction if it is taken. In PostgreSQL's TAS macro it precedes every attempt, and in TAS_SPIN only the retries.",
 		.settings = "context=preempt,think_ns=100",
 		.load = LOAD_OVERLOAD,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "pretest=none", "none", NULL }, { "pretest=tas", "in TAS", NULL },
-				     { "pretest=spin", "in TAS_SPIN", NULL }),
+		.variants = VARIANTS({ "pretest=none", "none" }, { "pretest=tas", "in TAS" },
+				     { "pretest=spin", "in TAS_SPIN" }),
 		.headline = METRIC_OPS_PER_S,
-		.threads_down = true,
 		.details = METRIC_LIST(METRIC_HANDOFFS, METRIC_MIN_SHARE, METRIC_CPU_PER_OP, METRIC_SLEEPS_PER_S),
-		.source = SOURCE("Tom Lane", "pgsql-hackers", "spinlocks on HP-UX", 2011,
-			"pgbench -S, where the spinlock is a small part of a transaction. His 32 and 128 clients are held against one and four threads for each CPU."),
+		.credit = "Tom Lane, pgsql-hackers, \"spinlocks on HP-UX\", 2011: pgbench -S, where the spinlock is a small part of a transaction. His 32 and 128 clients are held against one and four threads for each CPU.",
 		.figures = FIGURES(
 			{ "32-CPU Opteron", "32 clients", "in TAS", 188486.0 / 227349, FULL },
 			{ "32-CPU Opteron", "32 clients", "in TAS_SPIN", 201658.0 / 227349, FULL },
@@ -60,20 +55,20 @@ static const struct part pretest[] = {
 	{ 0 },
 };
 
-#define ARM_DELAY_THREAD "Add spin_delay() implementation for Arm in s_lock.h"
+#define ARM_DELAY_THREAD "Tom Lane, pgsql-hackers, \"Add spin_delay() implementation for Arm in s_lock.h\": "
 
 /* These figures are times, so the baseline's is on top. */
 static const struct part spin_delay[] = {
 	{
 		.name = "control",
 		.title = "A ring of queues, without the lock and with it",
-		.settings = "workload=ring",
+		.about = "Each thread passes messages to the next. With pg, it also takes one shared spinlock, PostgreSQL's, for each message.",
+		.settings = "workload=ring,think_ns=0",
 		.load = LOAD_FAST_CORES,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "empty", "no lock", NULL }, { "pg", "pg", NULL }),
+		.variants = VARIANTS({ "empty", "no lock" }, { "pg", "pg" }),
 		.headline = METRIC_RING_MS,
-		.source = SOURCE("Tom Lane", "pgsql-hackers", ARM_DELAY_THREAD, 0,
-			"PostgreSQL's shared message queues, with a leader beside the workers; best of three."),
+		.credit = ARM_DELAY_THREAD "PostgreSQL's shared message queues, with a leader beside the workers; best of three.",
 		.figures = FIGURES(
 			{ "Xeon W-2245", "1 worker", "pg", 1386.0 / 1346, .threads = 1 },
 			{ "Xeon W-2245", "4 workers", "pg", 1303.0 / 3313, .threads = 4 },
@@ -82,13 +77,14 @@ static const struct part spin_delay[] = {
 	{
 		.name = "hints",
 		.title = "A ring of queues, with each delay hint and with CAS",
-		.settings = "workload=ring,impl=tas",
+		.about = "A hint is the instruction that a waiter runs between attempts. The cas variant has none, and takes the lock with compare-and-swap.",
+		.settings = "workload=ring,impl=tas,think_ns=0",
 		.load = LOAD_FAST_CORES,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "delay=none", "no hint", NULL }, { "cas,delay=none", "cas", NULL }),
+		.variants = VARIANTS({ "delay=none", "no hint" }, { "cas,delay=none", "cas" }),
 		.each_delay = true,
 		.headline = METRIC_RING_MS,
-		.source = SOURCE("Tom Lane", "pgsql-hackers", ARM_DELAY_THREAD, 0, "the same test."),
+		.credit = ARM_DELAY_THREAD "the same test.",
 		.figures = FIGURES(
 			{ "Apple M1", "1 worker", "isb", 1630.0 / 1644, .threads = 1 },
 			{ "Apple M1", "4 workers", "isb", 3495.0 / 3405, .threads = 4 },
@@ -104,21 +100,21 @@ static const struct part spin_vs_futex[] = {
 	{
 		.name = "loads",
 		.title = "Spinning against sleeping, from low load to fourfold",
+		.about = "The spin variants are PostgreSQL's spinlock, whose number of spins before a sleep adapts for each thread, is fixed at 10, or adapts for each lock. The others are mutexes.",
 		/* Adapting by lock can only matter where the locks differ. */
 		.settings = "context=preempt,hold_ns=100,think_ns=500,locks=4,hot_pct=70",
 		.load = LOAD_LEVELS,
 		.need = NEED_EVERY_LOAD,
-		.variants = VARIANTS({ "pg", "spin adaptive", NULL },
-				     { "pg,spins_per_delay=10", "spin fixed 10", NULL },
-				     { "pg,spins_per_delay=perlock", "spin per lock", NULL },
-				     { "futex", "futex", NULL },
-				     { "pthread-mutex", "pthread-mutex", NULL },
-				     { "pthread-adaptive", "pthread-adaptive", NULL },
-				     { "kmutex", "kmutex", NULL }),
+		.variants = VARIANTS({ "pg", "spin adaptive" },
+				     { "pg,spins_per_delay=10", "spin fixed 10" },
+				     { "pg,spins_per_delay=perlock", "spin per lock" },
+				     { "futex", "futex" },
+				     { "pthread-mutex", "pthread-mutex" },
+				     { "pthread-adaptive", "pthread-adaptive" },
+				     { "kmutex", "kmutex" }),
 		.headline = METRIC_OPS_PER_S,
 		.details = METRIC_LIST(METRIC_CPU_PER_OP, METRIC_USER_PER_OP, METRIC_SYSTEM_PER_OP, METRIC_LONGEST_WAIT),
-		.source = SOURCE("Nils Goroll and Tom Lane", "pgsql-hackers", NULL, 0,
-			"PostgreSQL with pthread mutexes for its spinlocks. Overloaded, the spinlock's throughput fell to half."),
+		.credit = "Nils Goroll and Tom Lane, pgsql-hackers: PostgreSQL with pthread mutexes for its spinlocks. Overloaded, the spinlock's throughput fell to half.",
 		.figures = FIGURES(
 			{ "", "half load", "pthread-mutex", 1 / 1.25, .threads_per_cpu = 0.5 },
 			{ "", "half load", "pthread-mutex", 1.4, .threads_per_cpu = 0.5,
@@ -131,16 +127,16 @@ static const struct part tipping_point[] = {
 	{
 		.name = "lwlocks",
 		.title = "LWLocks: one hot lock beside 16 partitions",
+		.about = "A guard is the spinlock that protected an LWLock's state before PostgreSQL 9.5: pg is PostgreSQL's own, and mcs a queue lock. Since 9.5 the state is one atomic word.",
 		.settings = "workload=lwlock,shared_pct=90,locks=16,hot_pct=70,hold_ns=50,think_ns=200",
 		.load = LOAD_ALL_CPUS,
 		.need = NEED_EVERY_LOAD,
-		.variants = VARIANTS({ "pg", "pg guard", NULL }, { "mcs", "mcs guard", NULL },
-				     { "lwlock-atomic", "atomic", NULL }),
+		.variants = VARIANTS({ "pg", "pg guard" }, { "mcs", "mcs guard" },
+				     { "lwlock-atomic", "atomic" }),
 		.headline = METRIC_OPS_PER_S,
 		.details = METRIC_LIST(METRIC_SPINS_PER_OP, METRIC_CPU_PER_OP, METRIC_P99, METRIC_LONGEST_WAIT),
 		.by_lock = true,
-		.source = SOURCE("Robert Haas", "pgsql-hackers", NULL, 0,
-			"at 64 cores s_lock took 23.8% of the CPU, 54.7% of that under LWLockAcquire and 40.9% under LWLockRelease, a ratio of 1.34. The profile could not say on which lock."),
+		.credit = "Robert Haas, pgsql-hackers: at 64 cores s_lock took 23.8% of the CPU, 54.7% of that under LWLockAcquire and 40.9% under LWLockRelease, a ratio of 1.34. The profile could not say on which lock.",
 	},
 	{ 0 },
 };
@@ -148,18 +144,18 @@ static const struct part tipping_point[] = {
 /* Each stall adds 10 ns to the mean operation, so any difference is the waiters' doing. */
 #define STALLED(impl, part_name, what)                                                             \
 	.name = part_name, .title = "A stalled holder of " what,                                   \
+	.about = "A variant such as \"10 us in 1000\" stalls for 10 us with the lock held, once in 1000 acquisitions.", \
 	.settings = "context=preempt,think_ns=100," impl, .load = LOAD_FULL,                       \
-	.variants = VARIANTS({ "stall_ns=0", "no stall", NULL },                                         \
-			     { "stall_ns=10000,stall_every=1000", "10 us in 1000", NULL },               \
-			     { "stall_ns=1000000,stall_every=100000", "1 ms in 100000", NULL }),         \
+	.variants = VARIANTS({ "stall_ns=0", "no stall" },                                         \
+			     { "stall_ns=10000,stall_every=1000", "10 us in 1000" },               \
+			     { "stall_ns=1000000,stall_every=100000", "1 ms in 100000" }),         \
 	.details = METRIC_LIST(METRIC_OPS_PER_S, METRIC_CPU_PER_OP, METRIC_SLEEPS_PER_S, METRIC_LONGEST_WAIT)
 
 static const struct part stalled_holder[] = {
 	{
 		STALLED("impl=pg", "pg", "PostgreSQL's spinlock"),
 		.need = NEED_FULL_LOAD,
-		.source = SOURCE("Salvatore Dipietro", "linux-kernel", NULL, 2026,
-			"as reported second-hand, Linux 7.0 halved the throughput and left 55% of the CPU in s_lock, which was blamed on holders that were preempted or faulted. The stalls here are not fitted to those."),
+		.credit = "Salvatore Dipietro, linux-kernel, 2026: as reported second-hand, Linux 7.0 halved the throughput and left 55% of the CPU in s_lock, which was blamed on holders that were preempted or faulted. The stalls here are not fitted to those.",
 		.figures = FIGURES(
 			{ "96-CPU Graviton4", "real stalls", "10 us in 1000", 0.5, FULL },
 			{ "96-CPU Graviton4", "real stalls", "1 ms in 100000", 0.5, FULL }),
@@ -176,13 +172,14 @@ static const struct part scheduler_noise[] = {
 	{
 		.name = "contexts",
 		.title = "One run with preemption, without it, and without interrupts",
+		.about = "Under preempt the kernel may take a thread's CPU away, under nopreempt it may only interrupt it, and under noirq it may do neither.",
 		/* Backoff sleeps, or a lock busy enough to starve, would make a tail of their own. */
 		.settings = "backoff=none,hold_ns=100,think_ns=400,slice_us=10000",
 		.load = LOAD_PAIR,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "context=preempt", "preempt", NULL },
-				     { "context=nopreempt", "nopreempt", NULL },
-				     { "context=noirq", "noirq", NULL }),
+		.variants = VARIANTS({ "context=preempt", "preempt" },
+				     { "context=nopreempt", "nopreempt" },
+				     { "context=noirq", "noirq" }),
 		.details = METRIC_LIST(METRIC_P50, METRIC_P99, METRIC_P9999, METRIC_LONGEST_WAIT,
 				   METRIC_SLOW_WAITS, METRIC_PREEMPTIONS_PER_S, METRIC_IRQS_PER_S, METRIC_GAPS_PER_S),
 	},
@@ -191,10 +188,11 @@ static const struct part scheduler_noise[] = {
 
 #define COUNTER(part_name, part_title, think_ns)                                                   \
 	.name = part_name, .title = part_title, .settings = "think_ns=" think_ns,                  \
+	.about = "Threads add one to a counter: under PostgreSQL's spinlock, under a bit lock as in a buffer header, with a compare-and-swap loop, with a fetch-and-add, or each to its own.", \
 	.load = LOAD_ALL_CPUS,                                                                     \
-	.variants = VARIANTS({ "pg", "spinlock", NULL }, { "bit-lock", "bit-lock", NULL },                     \
-			     { "cas-loop", "cas-loop", NULL }, { "fetch-add", "fetch-add", NULL },             \
-			     { "per-thread", "per-thread", NULL }),                                      \
+	.variants = VARIANTS({ "pg", "spinlock" }, { "bit-lock", "bit-lock" },                     \
+			     { "cas-loop", "cas-loop" }, { "fetch-add", "fetch-add" },             \
+			     { "per-thread", "per-thread" }),                                      \
 	.headline = METRIC_OPS_PER_S, .details = METRIC_LIST(METRIC_MIN_SHARE, METRIC_CPU_PER_OP)
 
 /* Without think time a spinlock can win by putting its waiters to sleep, so that part answers nothing. */
@@ -208,12 +206,13 @@ static const struct part padding[] = {
 	{
 		.name = "strides",
 		.title = "A lock for each thread, ever closer together",
-		.settings = "pick=own",
+		.about = "Each variant is named by the spacing of the locks. No lock is shared, so any loss is false sharing.",
+		.settings = "pick=own,think_ns=0",
 		.load = LOAD_FEW_CORES,
 		.need = NEED_FULL_LOAD,
-		.variants = VARIANTS({ "stride=512", "512 bytes", NULL }, { "stride=256", "256 bytes", NULL },
-				     { "stride=128", "128 bytes", NULL }, { "stride=64", "64 bytes", NULL },
-				     { "stride=32", "32 bytes", NULL }, { "stride=8", "8 bytes", NULL }),
+		.variants = VARIANTS({ "stride=512", "512 bytes" }, { "stride=256", "256 bytes" },
+				     { "stride=128", "128 bytes" }, { "stride=64", "64 bytes" },
+				     { "stride=32", "32 bytes" }, { "stride=8", "8 bytes" }),
 		.headline = METRIC_OPS_PER_S,
 	},
 	{ 0 },
@@ -224,13 +223,13 @@ static const struct part padding[] = {
 	.need = NEED_EVERY_LOAD, .headline = METRIC_OPS_PER_S,                                    \
 	.details = METRIC_LIST(METRIC_HANDOFFS, METRIC_MIN_SHARE, METRIC_P99)
 #define PLACED(how)                                                                                \
-	.load = LOAD_PLACED, .place = (how), .variants = VARIANTS({ "pg", "pg", NULL }, { "mcs", "mcs", NULL })
+	.load = LOAD_PLACED, .place = (how), .variants = VARIANTS({ "pg", "pg" }, { "mcs", "mcs" })
 
 static const struct part scaling[] = {
 	{
 		MAIN_LOCKS("default", "with a core for each thread while there is one"),
 		.load = LOAD_ALL_CPUS,
-		.variants = VARIANTS({ "pg", "pg", NULL }, { "ticket", "ticket", NULL }, { "mcs", "mcs", NULL }),
+		.variants = VARIANTS({ "pg", "pg" }, { "ticket", "ticket" }, { "mcs", "mcs" }),
 	},
 	{ MAIN_LOCKS("pack", "on cores that share the most"), PLACED(PLACE_PACK) },
 	{ MAIN_LOCKS("spread", "on cores that share the least"), PLACED(PLACE_SPREAD) },
@@ -239,49 +238,47 @@ static const struct part scaling[] = {
 	{ 0 },
 };
 
-const struct experiment scaling_experiment = {
-	"scaling", "the main locks, over threads and placements",
-	"How does each of the main locks scale, and how much does the threads' placement matter?",
-	"How does the spinlock scale?", scaling, answer_scaling, NULL
-};
-
 const struct experiment experiments[] = {
+	{ "scaling", "the main locks, over threads and placements",
+	  "How does each of the main locks scale, and how much does the threads' placement matter?",
+	  "How does the spinlock scale?",
+	  scaling, answer_scaling },
 	{ "tas-vs-cas", "test-and-set against compare-and-swap",
 	  "Is a spinlock faster with compare-and-swap than with test-and-set?",
 	  "Is a spinlock faster with CAS than with TAS?",
-	  tas_vs_cas, answer_cas, conclude_think_time },
+	  tas_vs_cas, answer_cas },
 	{ "pretest", "where the unlocked test belongs",
 	  "Should a spinlock look before it tries: never, always, or only when it retries?",
 	  "Does an unlocked test help?",
-	  pretest, answer_pretest, NULL },
+	  pretest, answer_pretest },
 	{ "spin-delay", "the delay hints, on a ring of message queues",
 	  "What does one shared spinlock cost a ring of workers, and does a delay hint or CAS help?",
 	  "Does a delay hint help a ring of workers?",
-	  spin_delay, answer_delay, NULL },
+	  spin_delay, answer_delay },
 	{ "spin-vs-futex", "spinning against sleeping, in speed and CPU time",
 	  "Is it better to spin or to sleep, in throughput and in CPU time, as the load rises?",
 	  "Is sleeping better than spinning?",
-	  spin_vs_futex, answer_mutex, conclude_cpu_time },
+	  spin_vs_futex, answer_mutex },
 	{ "tipping-point", "which LWLock spins, the old kind and the atomic",
 	  "Where does a spinlock-guarded LWLock stop scaling, and on which lock does it spin?",
 	  "Where does the old LWLock stop scaling?",
-	  tipping_point, answer_tipping_point, conclude_tipping_point },
+	  tipping_point, answer_tipping_point },
 	{ "stalled-holder", "what a holder's stall costs each lock",
 	  "What does it cost each lock when its holder stalls once in N acquisitions?",
 	  "What does a holder's stall cost?",
-	  stalled_holder, answer_stalls, conclude_stalls },
+	  stalled_holder, answer_stalls },
 	{ "scheduler-noise", "what preemption and interrupts add to the tail",
 	  "How much of the tail of the wait is due to preemption, and how much to interrupts?",
 	  "Does the kernel cause the long waits?",
-	  scheduler_noise, answer_tail, conclude_tail },
+	  scheduler_noise, answer_tail },
 	{ "lock-or-atomic", "a spinlock against atomics, for one counter",
 	  "What does a shared counter gain if an atomic operation replaces its spinlock?",
 	  "What does a counter gain with no lock?",
-	  lock_or_atomic, answer_atomics, conclude_atomics },
+	  lock_or_atomic, answer_atomics },
 	{ "padding", "how far apart unrelated locks must lie",
 	  "How many bytes apart must two locks lie, so that one does not slow the other?",
 	  "How far apart must two locks lie?",
-	  padding, answer_padding, conclude_padding },
+	  padding, answer_padding },
 	{ 0 },
 };
 /* clang-format on */
@@ -290,8 +287,17 @@ const struct experiment *experiment_find(const char *name)
 {
 	const struct experiment *experiment;
 
-	for_each_experiment(experiment)
+	for_each_surveyed(experiment)
 		if (sm_same_name(name, experiment->name))
 			return experiment;
-	return sm_same_name(name, scaling_experiment.name) ? &scaling_experiment : NULL;
+	return NULL;
+}
+
+struct sm_word part_name(const char *name, enum cores cores)
+{
+	static const char *const suffixes[NR_CORES] = { "", "-nearest", "-farthest" };
+	struct sm_word word;
+
+	snprintf(word.s, sizeof(word.s), "%s%s", name, suffixes[cores]);
+	return word;
 }

@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Ready-made studies.  An experiment is data: a few parts, each of them one
- * paired comparison.  catalog.h lists them, layout.h fits one to the machine
- * and runs it, and outcome.h makes sense of the records.
+ * Ready-made experiments.  Each is data: a question and a few parts, every part
+ * one paired comparison.  plan.h fits one to the machine and runs it, outcome.h
+ * analyses its records, and answer.h puts the outcome into words.
  */
 #ifndef SPINCTL_EXPERIMENT_EXPERIMENT_H
 #define SPINCTL_EXPERIMENT_EXPERIMENT_H
 
 #include "userctl/compare/compare.h"
-
-#define EXPERIMENT_BUDGET_S 60.0
-#define EXPERIMENT_QUICK_S 11.0
-#define EXPERIMENT_MAX_PARTS 8
 
 /* The thread counts of a part. */
 enum load {
@@ -37,15 +33,6 @@ struct figure {
 	bool per_cpu_second; /* operations per CPU second, rather than per second */
 };
 
-/* Where a part's figures were published.  What could not be verified is NULL or 0. */
-struct source {
-	const char *author;
-	const char *list;
-	const char *thread;
-	int year;
-	const char *what; /* was measured, as sentences */
-};
-
 /* What of a part the experiment's answer reads, and so what a survey measures first. */
 enum need {
 	NEED_NOTHING,
@@ -53,25 +40,41 @@ enum need {
 	NEED_EVERY_LOAD,
 };
 
+struct part_variant {
+	const char *settings; /* as spinctl compare takes them */
+	const char *label; /* kept in records */
+};
+
 /* Every list ends with a zeroed element, and may be NULL. */
 struct part {
 	const char *name; /* kept in records */
 	const char *title;
-	const char *settings; /* for every variant */
-	const struct variant *variants;
+	const char *about; /* optional: sentences on what the labels of its variants mean */
+	const char *settings; /* for every variant, and always with think_ns */
+	const struct part_variant *variants;
 	enum load load;
 	enum place place;
 	enum need need;
 	bool each_delay; /* the first variant is followed by one for each hint of this CPU */
 
+	enum metric_id headline; /* shown by thread count and variant */
 	const enum metric_id *details;
-	enum metric_id headline; /* shown by variant and thread count */
-	bool threads_down; /* in rows, rather than in columns */
 	bool by_lock; /* attribute spins and waits to each lock */
 
-	const struct source *source;
+	const char *credit; /* who published @figures, where, and what they measured */
 	const struct figure *figures;
 };
+
+/* On a machine with several distances, a survey runs a part again on two pairs of cores. */
+enum cores {
+	CORES_ANY,
+	CORES_NEAREST,
+	CORES_FARTHEST,
+	NR_CORES,
+};
+
+/* An experiment may have 8, each of them on every choice of cores. */
+#define EXPERIMENT_MAX_PARTS ((size_t)8 * NR_CORES)
 
 struct outcome;
 struct answer;
@@ -80,12 +83,23 @@ struct experiment {
 	const char *name;
 	const char *summary;
 	const char *question;
-	const char *short_question; /* for a summary: with the name, within 58 columns */
+	const char *short_question; /* for a summary: with the name, within one line */
 	const struct part *parts;
-	/* Leaves @answer alone if too little was measured. */
+	/* Optional.  Without it, the answer is a sentence for each variant of the first part. */
 	void (*answer)(const struct outcome *outcome, struct answer *answer);
-	/* Optional: what only the parts together show, as sentences. */
-	void (*conclude)(const struct outcome *outcome, struct sm_text *out);
 };
+
+/* catalog.c.  The first is scaling, which belongs to a survey, but not to "experiment all". */
+extern const struct experiment experiments[];
+
+#define for_each_surveyed(experiment) \
+	for ((experiment) = experiments; (experiment)->name; (experiment)++)
+#define for_each_experiment(experiment) \
+	for ((experiment) = experiments + 1; (experiment)->name; (experiment)++)
+
+/* NULL if there is none. */
+const struct experiment *experiment_find(const char *name);
+/* What records call the part @name on @cores: "think", or "think-nearest". */
+struct sm_word part_name(const char *name, enum cores cores);
 
 #endif

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An experiment's outcome as JSON and as CSV. */
-#include "userctl/experiment/answer.h"
-#include "userctl/experiment/conclude.h"
 #include "userctl/experiment/print.h"
 #include "userctl/output/columns.h"
 
-static const enum metric_id cell_metrics[] = {
-	METRIC_OPS_PER_S,     METRIC_CPU_PER_OP,   METRIC_USER_PER_OP,
-	METRIC_SYSTEM_PER_OP, METRIC_SPINS_PER_OP, METRIC_SLEEPS_PER_S,
-	METRIC_HANDOFFS,      METRIC_MIN_SHARE,	   METRIC_P50,
-	METRIC_P99,	      METRIC_P9999,	   METRIC_LONGEST_WAIT,
-	METRIC_SLOW_WAITS,    METRIC_IRQS_PER_S,   METRIC_PREEMPTIONS_PER_S,
-	METRIC_GAPS_PER_S,    METRIC_NONE,
-};
+#define LISTED(NAME, ...) METRIC_##NAME,
+static const enum metric_id all_metrics[] = { METRICS(LISTED) METRIC_NONE };
+
+static json_t *text_or_null(const char *text)
+{
+	return text && *text ? json_text(text) : json_null();
+}
 
 static json_t *json_lock(const struct lock_use *use, size_t id, bool hot)
 {
@@ -48,57 +45,53 @@ static json_t *json_cell(const struct part *part, const struct point *point)
 
 	json_put(object, "variant", json_text(point->label));
 	json_put_count(object, "threads", point->threads);
-	json_put_metrics(object, cell_metrics, point);
+	json_put_metrics(object, all_metrics, point);
 	if (part->by_lock)
 		json_put(object, "locks", json_locks(point));
 	return object;
 }
 
-static json_t *json_figure(const struct part_result *result, const struct figure *figure)
+static json_t *json_figure(const struct figure *figure, struct counterpart here)
 {
 	json_t *object = json_object();
-	u64 threads;
-	double here = part_published(result, figure, &threads);
 
-	json_put(object, "hardware", *figure->hardware ? json_text(figure->hardware) : json_null());
+	json_put(object, "hardware", text_or_null(figure->hardware));
 	json_put(object, "load", json_text(figure->when));
 	json_put(object, "variant", json_text(figure->variant));
 	json_put(object, "per_cpu_second", json_boolean(figure->per_cpu_second));
 	json_put(object, "ratio", json_measure(figure->ratio));
-	json_put(object, "ratio_here", json_measure(here));
-	json_put_count(object, "threads_here", threads);
+	json_put(object, "ratio_here", json_measure(here.ratio));
+	json_put_count(object, "threads_here", here.threads);
 	return object;
 }
 
-static void put_sentences(json_t *object, const char *key, struct sm_text *text)
-{
-	json_put(object, key, text->len ? json_text(sm_text_str(text)) : json_null());
-	sm_text_free(text);
-}
-
 /* What compare would print, and more. */
-static json_t *json_part(const struct part_result *result)
+static json_t *json_part(const struct outcome *outcome, const struct part_result *result)
 {
 	json_t *object = compare_json(&result->compared), *cells = json_array();
 	json_t *published = json_array();
 	const struct part *part = result->part;
-	char *credit = part->source ? source_text(part->source) : NULL;
 	struct sm_text verdict = { 0 };
 	const struct figure *figure;
 	const struct compare_row *row;
 
-	for_each_row(row, &result->compared)
+	for_each_row(row, &result->compared) {
+		char *sentences = part_verdict(result, row);
+
 		json_push(cells, json_cell(part, &row->point));
+		if (sentences)
+			sm_text_printf(&verdict, "%s%s", verdict.len ? " " : "", sentences);
+		free(sentences);
+	}
 	for (figure = part->figures; figure && figure->variant; figure++)
-		json_push(published, json_figure(result, figure));
-	conclude_part(result, &verdict);
+		json_push(published, json_figure(figure, figure_here(outcome, result, figure)));
 	json_put(object, "part", json_text(part_fact(result, PLAN_PART)));
 	json_put(object, "title", json_text(part_fact(result, PLAN_TITLE)));
 	json_put(object, "cells", cells);
-	json_put(object, "credit", credit ? json_text(credit) : json_null());
-	free(credit);
+	json_put(object, "credit", text_or_null(part->credit));
 	json_put(object, "published", published);
-	put_sentences(object, "verdict", &verdict);
+	json_put(object, "verdict", text_or_null(verdict.data));
+	sm_text_free(&verdict);
 	return object;
 }
 
@@ -106,13 +99,13 @@ json_t *outcome_json(const struct outcome *outcome)
 {
 	json_t *object = json_object(), *parts = json_array();
 	const struct record *first = outcome->first;
-	const char *left_out = plan_fact(first, PLAN_LEFT_OUT);
-	struct sm_text conclusion = { 0 };
+	struct answer answer = outcome_answer(outcome);
+	char *conclusion = xasprintf("%s%s%s", sm_text_str(&answer.text),
+				     answer.remarks.len ? " " : "", sm_text_str(&answer.remarks));
 	const struct part_result *result;
 
 	for_each_part(result, outcome)
-		json_push(parts, json_part(result));
-	conclude_all(outcome, &conclusion);
+		json_push(parts, json_part(outcome, result));
 	json_put(object, "command", json_text("experiment"));
 	json_put(object, "experiment", json_text(plan_fact(first, PLAN_EXPERIMENT)));
 	json_put(object, "question", json_text(plan_fact(first, PLAN_QUESTION)));
@@ -120,10 +113,13 @@ json_t *outcome_json(const struct outcome *outcome)
 	json_put_count(object, "cpus", plan_number(first, PLAN_CPUS));
 	json_put(object, "emulated", json_boolean(outcome->emulated));
 	json_put(object, "complete", json_boolean(outcome->complete));
-	json_put(object, "left_out", *left_out ? json_text(left_out) : json_null());
+	json_put(object, "left_out", text_or_null(plan_fact(first, PLAN_LEFT_OUT)));
 	json_put(object, "parts", parts);
-	put_sentences(object, "conclusion", &conclusion);
-	json_put(object, "answer", json_text(outcome_answer(outcome).line));
+	json_put(object, "conclusion",
+		 text_or_null(answer.threads && outcome->complete ? conclusion : NULL));
+	json_put(object, "answer", json_text(sm_text_str(&answer.text)));
+	free(conclusion);
+	answer_free(&answer);
 	return object;
 }
 
@@ -137,7 +133,8 @@ void outcome_csv(const struct outcome *outcome, struct table *table)
 
 	if (!table->count) {
 		heading_cells(table, heading);
-		metric_headings(table, cell_metrics, FORMAT_CSV);
+		metric_headings(table, all_metrics, FORMAT_CSV);
+		csv_distance_headings(table);
 	}
 	for_each_part(result, outcome) {
 		for_each_row(row, &result->compared) {
@@ -152,7 +149,8 @@ void outcome_csv(const struct outcome *outcome, struct table *table)
 			csv_measure(table, row->ratio.value);
 			csv_measure(table, row->ratio.low);
 			csv_measure(table, row->ratio.high);
-			metric_cells(table, cell_metrics, &row->point, FORMAT_CSV);
+			metric_cells(table, all_metrics, &row->point, FORMAT_CSV);
+			csv_distances(table, row);
 		}
 	}
 }

@@ -2,17 +2,10 @@
 /* Sorts an experiment's records into its parts, and finds rows in their comparisons. */
 #include "userctl/experiment/outcome.h"
 
+/* A step that might not fit is not begun. */
+#define LAST_STEP_S 2
+
 static const struct part plain_part = { .name = "", .headline = METRIC_OPS_PER_S };
-
-const struct part *experiment_part(const struct experiment *experiment, const char *name)
-{
-	const struct part *part;
-
-	for (part = experiment ? experiment->parts : NULL; part && part->name; part++)
-		if (!strcmp(part->name, name))
-			return part;
-	return NULL;
-}
 
 bool part_is_about_tail(const struct part *part)
 {
@@ -23,67 +16,67 @@ bool part_is_about_tail(const struct part *part)
 	return id && *id;
 }
 
-/* The ratio leaves disturbed rounds out, but they are what the tail is made of. */
-static void measure_tail(struct compare_row *row, const struct record *const *records, size_t count)
+static const struct part_result *find_part(const struct outcome *outcome, const char *name)
 {
-	static const enum metric_id tail[] = { METRIC_P50,	  METRIC_P99,
-					       METRIC_P999,	  METRIC_P9999,
-					       METRIC_SLOW_WAITS, METRIC_LONGEST_WAIT,
-					       METRIC_IRQS_PER_S, METRIC_PREEMPTIONS_PER_S,
-					       METRIC_GAPS_PER_S };
-	struct point all = point_of(row->point.label, row->point.record);
-	size_t i;
+	const struct part_result *result;
 
-	for (i = 0; i < count; i++)
-		if (plan_number(records[i], PLAN_SERIES) == row->series &&
-		    plan_number(records[i], PLAN_VARIANT) == row->variant &&
-		    *plan_fact(records[i], PLAN_PAIR))
-			point_add(&all, records[i]);
-	point_measure(&all);
-	for (i = 0; i < ARRAY_SIZE(tail); i++)
-		row->point.value[tail[i]] = all.value[tail[i]];
-	point_free(&all);
+	for_each_part(result, outcome)
+		if (plan_is(result->compared.first, PLAN_PART, name))
+			return result;
+	return NULL;
 }
 
-static void add_part(struct outcome *outcome, const char *name, const struct record *const *records,
-		     size_t count)
+static void add_part(struct outcome *outcome, const struct part *part, enum cores cores,
+		     const char *name, const struct record *const *records, size_t count)
 {
-	struct part_result *result = &outcome->parts[outcome->nr_parts++];
 	const struct record **own = plan_select(records, count, PLAN_PART, name, &count);
-	struct compare_row *row;
 
-	result->part = experiment_part(outcome->experiment, name) ?: &plain_part;
-	compare_analyse(own, count, &result->compared);
-	result->compared.first = own[0];
-	for_each_row(row, &result->compared)
-		measure_tail(row, own, count);
-	outcome->emulated |= result->compared.emulated;
-	outcome->complete &= result->compared.complete;
+	if (count) {
+		struct part_result *result = &outcome->parts[outcome->nr_parts++];
+
+		result->part = part;
+		result->cores = cores;
+		compare_analyse(own, count, &result->compared);
+		result->compared.first = own[0];
+		outcome->emulated |= result->compared.emulated;
+		outcome->complete &= result->compared.complete;
+	}
 	free(own);
 }
 
-/* A survey measures the parts in any order. */
-static bool has_part(const struct record *const *records, size_t count, const char *name)
+/* Parts share the time, so each is complete from its first intervals on, even if Ctrl-C follows. */
+static bool had_its_time(const struct outcome *outcome)
 {
-	while (count && strcmp(plan_fact(records[count - 1], PLAN_PART), name) != 0)
-		count--;
-	return count;
+	const struct part_result *result;
+
+	for_each_part(result, outcome)
+		if (!(result->compared.wall_s < 0.9 * result->compared.budget_s - LAST_STEP_S))
+			return true;
+	return *plan_fact(outcome->first, PLAN_SURVEY);
 }
 
 void outcome_analyse(const struct experiment *experiment, const struct record *const *records,
 		     size_t count, struct outcome *outcome)
 {
 	const struct part *part;
+	enum cores cores;
 	size_t i;
 
 	*outcome = (struct outcome){ experiment, records[0], .complete = true };
+	outcome->cpus = sm_min(plan_number(records[0], PLAN_CPUS), SM_MAX_CPUS);
+	/* The records of the parts are mingled, so the order is the catalog's. */
 	for (part = experiment ? experiment->parts : NULL; part && part->name; part++)
-		if (has_part(records, count, part->name))
-			add_part(outcome, part->name, records, count);
-	for (i = 0; i < count && outcome->nr_parts < EXPERIMENT_MAX_PARTS; i++)
-		if (!outcome_part(outcome, plan_fact(records[i], PLAN_PART)))
-			add_part(outcome, plan_fact(records[i], PLAN_PART), records, count);
+		for (cores = CORES_ANY; cores < NR_CORES; cores++)
+			add_part(outcome, part, cores, part_name(part->name, cores).s, records,
+				 count);
+	for (i = 0; i < count && outcome->nr_parts < EXPERIMENT_MAX_PARTS; i++) {
+		const char *name = plan_fact(records[i], PLAN_PART);
+
+		if (!find_part(outcome, name))
+			add_part(outcome, &plain_part, CORES_ANY, name, records, count);
+	}
 	outcome->complete &= outcome->nr_parts == plan_number(records[0], PLAN_PARTS);
+	outcome->complete &= had_its_time(outcome);
 }
 
 void outcome_free(struct outcome *outcome)
@@ -94,19 +87,10 @@ void outcome_free(struct outcome *outcome)
 		compare_free(&result->compared);
 }
 
-u64 outcome_cpus(const struct outcome *outcome)
+const struct part_result *outcome_part(const struct outcome *outcome, const char *name,
+				       enum cores cores)
 {
-	return sm_min(plan_number(outcome->first, PLAN_CPUS), SM_MAX_CPUS);
-}
-
-const struct part_result *outcome_part(const struct outcome *outcome, const char *name)
-{
-	const struct part_result *result;
-
-	for_each_part(result, outcome)
-		if (!strcmp(part_fact(result, PLAN_PART), name))
-			return result;
-	return NULL;
+	return find_part(outcome, part_name(name, cores).s);
 }
 
 const struct compare_row *part_row(const struct part_result *result, const char *variant,
@@ -154,45 +138,20 @@ const struct compare_row *part_busiest(const struct part_result *result, u64 mos
 	return busiest;
 }
 
-struct series part_curve(const struct part_result *result, const struct compare_row *row)
+struct counterpart figure_here(const struct outcome *outcome, const struct part_result *result,
+			       const struct figure *figure)
 {
-	const struct compare_row *other;
-	struct series curve = { 0 };
+	u64 scaled = (u64)(figure->threads_per_cpu * (double)outcome->cpus);
+	u64 threads = figure->threads ?: sm_clamp(scaled, 1, SM_MAX_THREADS);
+	const struct compare_row *row = part_row(result, figure->variant, threads);
 
-	for_each_row(other, &result->compared)
-		if (other->variant == row->variant && other->point.threads <= row->point.threads &&
-		    isfinite(other->point.ops_per_s.low))
-			series_add(&curve, &other->point);
-	series_find_peak(&curve);
-	return curve;
-}
-
-char *source_text(const struct source *source)
-{
-	char *thread = source->thread ? xasprintf(", \"%s\"", source->thread) : NULL;
-	char *text = xasprintf("%s, %s%s%s%s: %s", source->author, source->list,
-			       thread ? thread : "", source->year ? ", " : "",
-			       source->year ? sm_decimal(source->year, 0).s : "", source->what);
-
-	free(thread);
-	return text;
-}
-
-double part_published(const struct part_result *result, const struct figure *figure, u64 *threads)
-{
-	u64 cpus = sm_min(plan_number(result->compared.first, PLAN_CPUS), SM_MAX_CPUS);
-	const struct compare_row *row;
-
-	*threads = figure->threads;
-	if (!*threads)
-		*threads =
-			sm_clamp((u64)(figure->threads_per_cpu * (double)cpus), 1, SM_MAX_THREADS);
-	row = part_row(result, figure->variant, *threads);
 	if (!row || !row->baseline)
-		return NAN;
+		return (struct counterpart){ threads, NULL, NAN };
 	if (!figure->per_cpu_second)
-		return row->ratio.value;
-	return row->baseline->point.value[METRIC_CPU_PER_OP] / row->point.value[METRIC_CPU_PER_OP];
+		return (struct counterpart){ threads, row, row->ratio.value };
+	return (struct counterpart){ threads, row,
+				     row->baseline->point.value[METRIC_CPU_PER_OP] /
+					     row->point.value[METRIC_CPU_PER_OP] };
 }
 
 static void add_lock(struct lock_use *use, const struct sm_lock_row *lock)

@@ -7,6 +7,7 @@
 
 struct part_result {
 	const struct part *part; /* a plain one, if the records are of a part unknown here */
+	enum cores cores;
 	struct compare_result compared;
 };
 
@@ -14,6 +15,7 @@ struct part_result {
 struct outcome {
 	const struct experiment *experiment; /* NULL if it is unknown here */
 	const struct record *first;
+	u64 cpus; /* that it was fitted to */
 	struct part_result parts[EXPERIMENT_MAX_PARTS];
 	size_t nr_parts;
 	bool emulated;
@@ -24,20 +26,14 @@ struct outcome {
 	for ((result) = (outcome)->parts; (result) < (outcome)->parts + (outcome)->nr_parts; \
 	     (result)++)
 
-/* NULL if there is none, or no @experiment. */
-const struct part *experiment_part(const struct experiment *experiment, const char *name);
-/* Whether it is about waits so rare that only the histograms of all its rounds show them. */
-bool part_is_about_tail(const struct part *part);
-
 /* From the records of one experiment, of which there is at least one.  @experiment may be NULL. */
 void outcome_analyse(const struct experiment *experiment, const struct record *const *records,
 		     size_t count, struct outcome *outcome);
 void outcome_free(struct outcome *outcome);
-/* How many CPUs the experiment was fitted to. */
-u64 outcome_cpus(const struct outcome *outcome);
 
-/* These return NULL if there is none, or no @result. */
-const struct part_result *outcome_part(const struct outcome *outcome, const char *name);
+/* These three return NULL if there is none, or no @result. */
+const struct part_result *outcome_part(const struct outcome *outcome, const char *name,
+				       enum cores cores);
 const struct compare_row *part_row(const struct part_result *result, const char *variant,
 				   u64 threads);
 /*
@@ -46,18 +42,23 @@ const struct compare_row *part_row(const struct part_result *result, const char 
  */
 const struct compare_row *part_busiest(const struct part_result *result, u64 most);
 
-/* The points of @row's variant that have an interval, up to its threads, and their peak. */
-struct series part_curve(const struct part_result *result, const struct compare_row *row);
-
 static inline const char *part_fact(const struct part_result *result, enum plan_key key)
 {
 	return plan_fact(result->compared.first, key);
 }
 
-/* "Author, list, "thread", year: what".  Free it. */
-char *source_text(const struct source *source);
-/* This machine's counterpart of @figure, or NaN; and the threads that it needs. */
-double part_published(const struct part_result *result, const struct figure *figure, u64 *threads);
+/* Whether it is about waits so rare that only the histograms of all its rounds show them. */
+bool part_is_about_tail(const struct part *part);
+
+/* This machine's counterpart of a published figure. */
+struct counterpart {
+	u64 threads; /* that it needs */
+	const struct compare_row *row; /* NULL if they were not measured */
+	double ratio; /* at the commonest distance; or NaN */
+};
+
+struct counterpart figure_here(const struct outcome *outcome, const struct part_result *result,
+			       const struct figure *figure);
 
 /* One lock, or several taken together.  NaN where the records do not say. */
 struct lock_use {

@@ -1,36 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An experiment's outcome as tables for people. */
-#include "userctl/experiment/answer.h"
-#include "userctl/experiment/conclude.h"
 #include "userctl/experiment/print.h"
-#include "userctl/output/columns.h"
-#include "userctl/output/origin.h"
 
-struct page {
-	const struct outcome *outcome;
-	enum format format;
-	FILE *out;
-};
-
-#define say(page, ...)                                               \
-	do {                                                         \
-		print_gap((page)->format, (page)->out);              \
-		paragraph((page)->format, (page)->out, __VA_ARGS__); \
+#define say(format, ...)                                \
+	do {                                            \
+		print_gap(format, stdout);              \
+		paragraph(format, stdout, __VA_ARGS__); \
 	} while (0)
 
 #define HEADING(table, ...) heading_cells(table, (const char *const[]){ __VA_ARGS__, NULL })
 
-static void print_table(const struct page *page, struct table *table, size_t keys)
+static void print_table(struct table *table, enum format format, size_t keys)
 {
-	fputc('\n', page->out);
-	table_print(table, page->format, keys, page->out);
+	putchar('\n');
+	table_print(table, format, keys, stdout);
 }
 
-void print_title(const char *title, int level, enum format format, FILE *out)
+void print_title(const char *title, int level, enum format format)
 {
-	size_t width = sm_min(strlen(title), SM_COLUMNS);
+	size_t width = sm_min(strlen(title), SM_COLUMNS), size;
 	char *line = NULL;
-	size_t size;
 	FILE *memory = open_memstream(&line, &size);
 
 	if (!memory)
@@ -40,113 +29,93 @@ void print_title(const char *title, int level, enum format format, FILE *out)
 	if (fclose(memory))
 		out_of_memory();
 	if (format == FORMAT_MARKDOWN) {
-		fprintf(out, "%.*s %s", level, "##", line + 1);
+		printf("%.*s %s", level, "##", line + 1);
 	} else {
-		fputs(line, out);
+		fputs(line, stdout);
 		while (width--)
-			fputc(level == 1 ? '=' : '-', out);
-		fputc('\n', out);
+			putchar(level == 1 ? '=' : '-');
+		putchar('\n');
 	}
 	free(line);
 }
 
-static void say_and_free(const struct page *page, const char *lead, struct sm_text *text)
+char *part_verdict(const struct part_result *result, const struct compare_row *row)
 {
-	if (text->len)
-		say(page, "%s: %s", lead, sm_text_str(text));
-	sm_text_free(text);
+	const struct compare_result *compared = &result->compared;
+	struct compare_names names = { 0 };
+	char *sentences;
+
+	if (!row->baseline || compared->emulated || compared->failure)
+		return NULL;
+	/* A label may be several words. */
+	names.variant = xasprintf("'%s'", row->point.label);
+	names.baseline = xasprintf("'%s'", row->baseline->point.label);
+	sentences = compare_answer(compared, row, &names);
+	free((char *)names.variant);
+	free((char *)names.baseline);
+	return sentences;
 }
 
-static void key_cells(struct table *table, const struct compare_row *row)
+static void key_cells(struct table *table, const struct compare_row *row, size_t distance)
 {
 	table_end_row(table);
 	table_cell(table, "%s", row->point.x_text);
-	table_cell(table, "%s", row->point.label);
+	table_cell(table, "%s", show_ns(row->distances[distance].transfer_ns).s);
 }
 
-/* Whether @row is the first of its thread count, or with @of_variant of its variant. */
-static bool is_first(const struct part_result *result, const struct compare_row *row,
-		     bool of_variant)
+/* The original's table: one number for each thread count and variant. */
+static void print_headline(const struct part_result *result, enum format format)
 {
-	const struct compare_row *earlier;
+	const struct compare_result *compared = &result->compared;
+	enum metric_id metric = result->part->headline;
+	const char *labels[COMPARE_MAX_VARIANTS] = { NULL };
+	const struct compare_row *row, *cell;
+	struct table table = { 0 };
+	size_t at, i;
 
-	for (earlier = result->compared.rows; earlier < row; earlier++)
-		if (of_variant ? earlier->variant == row->variant : earlier->series == row->series)
-			return false;
-	return true;
-}
+	for_each_row(row, compared)
+		labels[row->variant] = row->point.label;
+	HEADING(&table, "threads", "CPUs apart");
+	for (i = 0; i < ARRAY_SIZE(labels); i++)
+		if (labels[i])
+			table_cell(&table, "%s", labels[i]);
+	for_each_row(row, compared) {
+		for (at = 0; !row->baseline && at < row->nr_distances; at++) {
+			key_cells(&table, row, at);
+			for (cell = row, i = 0; i < ARRAY_SIZE(labels); i++) {
+				bool has = cell < compared->rows + compared->nr_rows &&
+					   cell->series == row->series && cell->variant == i;
+				double value = has ? cell->distances[at].point.value[metric] : NAN;
 
-static void headline_row(struct table *table, const struct part_result *result,
-			 const struct compare_row *down)
-{
-	const struct part *part = result->part;
-	const struct compare_row *across, *row;
-
-	table_end_row(table);
-	table_cell(table, "%s", part->threads_down ? down->point.x_text : down->point.label);
-	for_each_row(across, &result->compared) {
-		if (!is_first(result, across, part->threads_down))
-			continue;
-		row = part->threads_down ?
-			      part_row(result, across->point.label, down->point.threads) :
-			      part_row(result, down->point.label, across->point.threads);
-		table_cell(table, "%s",
-			   show_metric(part->headline, row ? row->point.value[part->headline] : NAN)
-				   .s);
+				if (labels[i])
+					table_cell(&table, "%s", show_metric(metric, value).s);
+				cell += has;
+			}
+		}
 	}
+	say(format, "%s:", metrics[metric].title);
+	print_table(&table, format, 2);
 }
 
-/* The original's table: one number for each variant and thread count. */
-static void print_headline(const struct page *page, const struct part_result *result)
+static void print_details(const struct part_result *result, enum format format)
 {
-	const struct part *part = result->part;
-	struct table table = { 0 };
+	const enum metric_id *details = result->part->details;
 	const struct compare_row *row;
-
-	table_cell(&table, "%s", part->threads_down ? "threads" : "threads:");
-	for_each_row(row, &result->compared)
-		if (is_first(result, row, part->threads_down))
-			table_cell(&table, "%s",
-				   part->threads_down ? row->point.label : row->point.x_text);
-	for_each_row(row, &result->compared)
-		if (is_first(result, row, !part->threads_down))
-			headline_row(&table, result, row);
-	say(page, "%s:", metrics[part->headline].title);
-	print_table(page, &table, 1);
-}
-
-static void print_ratios(const struct page *page, const struct part_result *result)
-{
 	struct table table = { 0 };
-	const struct compare_row *row;
+	size_t at;
 
-	HEADING(&table, "threads", "variant", "ratio", "low", "high", "verdict");
+	HEADING(&table, "threads", "CPUs apart", "variant");
+	metric_headings(&table, details, format);
 	for_each_row(row, &result->compared) {
-		if (!row->baseline)
-			continue;
-		key_cells(&table, row);
-		table_cell(&table, "%s", show_ratio(row->ratio.value).s);
-		table_cell(&table, "%s", show_ratio(row->ratio.low).s);
-		table_cell(&table, "%s", show_ratio(row->ratio.high).s);
-		table_cell(&table, "%s", compare_verdict(&result->compared, row).s);
+		for (at = 0; at < row->nr_distances; at++) {
+			key_cells(&table, row, at);
+			table_cell(&table, "%s", row->point.label);
+			metric_cells(&table, details, &row->distances[at].point, format);
+		}
 	}
-	say(page, "Throughput over that of '%s', with its 95%% interval:",
-	    result->compared.rows->point.label);
-	print_table(page, &table, 2);
-}
-
-static void print_details(const struct page *page, const struct part_result *result)
-{
-	struct table table = { 0 };
-	const struct compare_row *row;
-
-	HEADING(&table, "threads", "variant");
-	metric_headings(&table, result->part->details, page->format);
-	for_each_row(row, &result->compared) {
-		key_cells(&table, row);
-		metric_cells(&table, result->part->details, &row->point, page->format);
-	}
-	print_table(page, &table, 2);
+	print_table(&table, format, 3);
+	print_gap(format, stdout);
+	print_metric_key(details, "", format, stdout);
 }
 
 static void lock_row(struct table *table, const char *name, const struct lock_use *use,
@@ -164,15 +133,15 @@ static void lock_row(struct table *table, const char *name, const struct lock_us
 }
 
 /* With the most threads: each lock for the first variant, and the hot one against the rest for all. */
-static void print_locks(const struct page *page, const struct compare_result *compared)
+static void print_locks(const struct compare_result *compared, enum format format)
 {
 	const struct compare_row *row;
 	struct table table = { 0 };
 	struct lock_uses *uses;
 	size_t i;
 
-	say(page,
-	    "By lock: its share of the operations and of the spins; spins in acquire and in release for each 1000 of its operations; and the mean times of both, which include a reading of the clock. Queued is the part of acquire spent waiting to be woken.");
+	say(format,
+	    "The next tables give each lock's share of the operations (ops) and of the spins; its spins while acquiring (acq) and releasing (rel), for each 1000 of its operations; and the mean times of both, which include a reading of the clock. Queued is the part of acquiring that is spent waiting to be woken.");
 	for_each_row(row, compared) {
 		if (row->series != compared->rows[compared->nr_rows - 1].series)
 			continue;
@@ -184,40 +153,42 @@ static void print_locks(const struct page *page, const struct compare_result *co
 		for (i = 0; !row->baseline && i < uses->nr_partitions; i++)
 			lock_row(&table, sm_decimal(i, 0).s, &uses->partitions[i], &uses->all);
 		free(uses);
-		say(page, "'%s', threads=%s:", row->point.label, row->point.x_text);
-		print_table(page, &table, 1);
+		say(format, "'%s', with %s:", row->point.label,
+		    threads_at(row->point.threads, row->transfer_ns).s);
+		print_table(&table, format, 1);
 	}
 }
 
-static void print_figures(const struct page *page, const struct part_result *result)
+static void print_figures(const struct outcome *outcome, const struct part_result *result,
+			  enum format format)
 {
 	const struct figure *figure = result->part->figures;
 	bool hardware = *figure->hardware;
 	struct table table = { 0 };
 
 	HEADING(&table, hardware ? "hardware" : "operations", "load", "variant", "there", "here",
-		"threads");
+		"with");
 	for (; figure->variant; figure++) {
-		u64 threads;
-		double here = part_published(result, figure, &threads);
+		struct counterpart here = figure_here(outcome, result, figure);
+		const char *unit = figure->per_cpu_second ? "per CPU second" : "per second";
 
 		table_end_row(&table);
-		if (hardware)
-			table_cell(&table, "%s", figure->hardware);
-		else
-			table_cell(&table,
-				   figure->per_cpu_second ? "per CPU second" : "per second");
+		table_cell(&table, "%s", hardware ? figure->hardware : unit);
 		table_cell(&table, "%s", figure->when);
 		table_cell(&table, "%s", figure->variant);
 		table_cell(&table, "%.2f", figure->ratio);
-		table_cell(&table, "%s", show_ratio(here).s);
-		table_cell(&table, "%s", isfinite(here) ? sm_decimal(threads, 0).s : "-");
+		table_cell(&table, "%s", show_ratio(here.ratio).s);
+		table_cell(&table, "%s",
+			   here.row ? threads_at(here.threads, here.row->transfer_ns).s : "-");
 	}
-	print_table(page, &table, 3);
+	say(format, "Throughput over that of '%s', there and on this machine:",
+	    result->part->variants->label);
+	print_table(&table, format, 3);
 }
 
 /* Those that no earlier part had.  The page itself says if it is emulated or cut short. */
-static void print_part_warnings(const struct page *page, const struct part_result *result)
+static void print_part_warnings(const struct outcome *outcome, const struct part_result *result,
+				enum format format)
 {
 	const struct sm_facts *warnings = &result->compared.warnings;
 	u32 i;
@@ -228,94 +199,92 @@ static void print_part_warnings(const struct page *page, const struct part_resul
 		bool said = sm_listed("emulated,incomplete", key);
 		const struct part_result *earlier;
 
-		for (earlier = page->outcome->parts; earlier < result && !said; earlier++) {
+		for (earlier = outcome->parts; earlier < result && !said; earlier++) {
 			const char *before = sm_facts_get(&earlier->compared.warnings, key);
 
 			said = before && !strcmp(before, text);
 		}
 		if (!said)
-			say(page, "Warning: %s", text);
+			say(format, "Warning: %s", text);
 	}
 }
 
-static void print_part(const struct page *page, const struct part_result *result)
+static void print_part(const struct outcome *outcome, const struct part_result *result,
+		       enum format format)
 {
 	const struct part *part = result->part;
-	struct sm_text verdict = { 0 };
-
-	fputc('\n', page->out);
-	print_title(part_fact(result, PLAN_TITLE), 2, page->format, page->out);
-	paragraph(page->format, page->out, "Settings: %s", part_fact(result, PLAN_BASE));
-	if (result->compared.nr_rows) {
-		if (part->headline)
-			print_headline(page, result);
-		if (part->details)
-			print_details(page, result);
-		print_ratios(page, result);
-		if (part->by_lock)
-			print_locks(page, &result->compared);
-	}
-	if (part->source) {
-		char *credit = source_text(part->source);
-
-		say(page, "Published: %s", credit);
-		free(credit);
-	}
-	if (part->figures)
-		print_figures(page, result);
-	conclude_part(result, &verdict);
-	say_and_free(page, "Verdict", &verdict);
-	print_part_warnings(page, result);
-}
-
-static void print_head(const struct page *page)
-{
-	const struct record *first = page->outcome->first;
-	struct answer answer = outcome_answer(page->outcome);
-	char *machine = machine_line(first);
-
-	paragraph(page->format, page->out, "%s", plan_fact(first, PLAN_QUESTION));
-	if (answer.threads)
-		paragraph(page->format, page->out, "With %llu thread%s: %s", answer.threads,
-			  plural_s(answer.threads), answer.line);
-	say(page, "Machine: %s", machine);
-	print_replay(first, page->format, page->out);
-	if (*plan_fact(first, PLAN_LEFT_OUT))
-		paragraph(page->format, page->out, "Left out: %s", plan_fact(first, PLAN_LEFT_OUT));
-	if (page->outcome->emulated)
-		paragraph(page->format, page->out, "EMULATED: the timings below are meaningless.");
-	free(machine);
-}
-
-static bool undecided(const struct outcome *outcome)
-{
-	const struct part_result *result;
 	const struct compare_row *row;
 
-	for_each_part(result, outcome)
-		for_each_row(row, &result->compared)
-			if (row->baseline && row->verdict == VERDICT_INCONCLUSIVE)
-				return true;
-	return false;
+	putchar('\n');
+	print_title(part_fact(result, PLAN_TITLE), 2, format);
+	if (result->cores)
+		paragraph(format, stdout, "This is with two threads, on the %s cores.",
+			  result->cores == CORES_NEAREST ? "nearest" : "farthest");
+	else if (part->about)
+		paragraph(format, stdout, "%s", part->about);
+	paragraph(format, stdout, "Settings: %s", part_fact(result, PLAN_BASE));
+	for_each_row(row, &result->compared) {
+		char *sentences = part_verdict(result, row);
+
+		if (sentences)
+			say(format, "%s", sentences);
+		free(sentences);
+	}
+	if (result->compared.nr_rows) {
+		if (part->headline)
+			print_headline(result, format);
+		compare_print_ratios(&result->compared, format, "thread");
+		if (part->details)
+			print_details(result, format);
+		if (part->by_lock)
+			print_locks(&result->compared, format);
+	}
+	if (part->credit && !result->cores)
+		say(format, "Published: %s", part->credit);
+	if (part->figures && !result->cores)
+		print_figures(outcome, result, format);
+	print_part_warnings(outcome, result, format);
 }
 
-void outcome_print(const struct outcome *outcome, enum format format, FILE *out)
+static void print_answer(const struct outcome *outcome, enum format format)
 {
-	struct page page = { .outcome = outcome, .format = format, .out = out };
-	struct sm_text conclusion = { 0 };
-	const struct part_result *result;
+	struct answer answer = outcome_answer(outcome);
+	struct table table = answer_table(&answer);
 
-	print_title(plan_fact(outcome->first, PLAN_EXPERIMENT), 1, format, out);
-	print_head(&page);
+	paragraph(format, stdout, "%s", plan_fact(outcome->first, PLAN_QUESTION));
+	say(format, "%s", sm_text_str(&answer.text));
+	if (table.count)
+		print_table(&table, format, 1);
+	if (answer.remarks.len)
+		say(format, "%s", sm_text_str(&answer.remarks));
+	answer_free(&answer);
+}
+
+void outcome_print(const struct outcome *outcome, enum format format)
+{
+	const struct record *first = outcome->first;
+	char *machine = machine_line(first);
+	const struct part_result *result;
+	struct tally tally = { 0 };
+
+	tally_add(&tally, outcome);
+	print_title(plan_fact(first, PLAN_EXPERIMENT), 1, format);
+	print_answer(outcome, format);
+	if (tally.contended)
+		say(format, DISTANCE_LEGEND);
+	say(format, "Machine: %s", machine);
+	print_replay(first, format, stdout);
+	if (*plan_fact(first, PLAN_LEFT_OUT))
+		paragraph(format, stdout, "Left out: %s", plan_fact(first, PLAN_LEFT_OUT));
+	if (outcome->emulated)
+		paragraph(format, stdout, "EMULATED: the timings below are meaningless.");
 	for_each_part(result, outcome)
-		print_part(&page, result);
-	if (outcome_cpus(outcome) == 1)
-		say(&page,
-		    "Warning: On one CPU no cache line ever moves, so this says nothing of contention between cores.");
+		print_part(outcome, result, format);
+	if (outcome->cpus == 1)
+		say(format, "Warning: " ONE_CPU_WARNING);
 	if (!outcome->complete)
-		say(&page, "Warning: The experiment was cut short; this is what it finished.");
-	else if (!outcome->emulated && undecided(outcome))
-		say(&page, "An inconclusive interval narrows with a larger --budget.");
-	conclude_all(outcome, &conclusion);
-	say_and_free(&page, "Conclusion", &conclusion);
+		say(format, "Warning: The experiment was cut short; this is what it finished.");
+	else if (tally.undecided)
+		say(format, UNDECIDED_ADVICE, tally.undecided, tally.ratios);
+	free(machine);
 }

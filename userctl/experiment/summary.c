@@ -1,14 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sums several experiments up: an answer for each, and what to distrust. */
 #include "userctl/doctor/doctor.h"
-#include "userctl/experiment/catalog.h"
 #include "userctl/experiment/print.h"
-#include "userctl/experiment/summary.h"
-#include "userctl/output/origin.h"
-#include "userctl/output/words.h"
 
 /* The notes of the doctor that bend these very experiments. */
 #define TELLING_NOTES "mixed_cores"
+#define MAX_COLUMNS 8
+
+struct column {
+	enum cores cores;
+	double transfer_ns;
+};
+
+static bool belongs(const struct column *column, enum cores cores, double transfer_ns)
+{
+	return column->cores == cores && !transfers_differ(column->transfer_ns, transfer_ns);
+}
+
+static int near_first(const void *left, const void *right)
+{
+	const struct column *a = left, *b = right;
+
+	if (a->cores != b->cores)
+		return (int)a->cores - (int)b->cores;
+	return (a->transfer_ns > b->transfer_ns) - (a->transfer_ns < b->transfer_ns);
+}
+
+static size_t find_columns(const struct answer *answer, struct column *columns)
+{
+	const struct answer_ratio *ratio;
+	const struct compare_distance *at;
+	size_t count = 0, i;
+
+	for (ratio = answer->ratios; ratio < answer->ratios + answer->nr_ratios; ratio++) {
+		for_each_distance(at, ratio->row) {
+			for (i = 0; i < count; i++)
+				if (belongs(&columns[i], ratio->cores, at->transfer_ns))
+					break;
+			if (i == count && count < MAX_COLUMNS)
+				columns[count++] = (struct column){ ratio->cores, at->transfer_ns };
+		}
+	}
+	qsort(columns, count, sizeof(*columns), near_first);
+	return count;
+}
+
+static void ratio_cell(struct table *table, const struct compare_result *compared,
+		       const struct compare_distance *at)
+{
+	double value = at->ratio.value;
+
+	if (at->noisy || isnan(at->ratio.low))
+		table_cell(table, at->noisy ? "machine too busy" : "too few rounds");
+	else if (at->verdict == VERDICT_EQUIVALENT)
+		table_cell(table, "same, within %g%%", 100 * compared->margin);
+	else if (!has_winner(at))
+		table_cell(table, "%+.0f%% to %+.0f%%", floor(100 * (at->ratio.low - 1)),
+			   ceil(100 * (at->ratio.high - 1)));
+	else if (value >= 2)
+		table_cell(table, "%.*f times as fast", value < 10, value);
+	else
+		table_cell(table, "%.0f%% %s", 100 * fabs(value - 1), verdict_names[at->verdict]);
+}
+
+static void add_cell(struct table *table, const struct answer *answer, const char *subject,
+		     const struct column *column)
+{
+	const struct answer_ratio *ratio;
+	const struct compare_distance *at;
+
+	for (ratio = answer->ratios; ratio < answer->ratios + answer->nr_ratios; ratio++) {
+		for_each_distance(at, ratio->row) {
+			if (strcmp(ratio->subject.s, subject) != 0 ||
+			    !belongs(column, ratio->cores, at->transfer_ns))
+				continue;
+			ratio_cell(table, ratio->compared, at);
+			return;
+		}
+	}
+	table_cell(table, "not measured");
+}
+
+struct table answer_table(const struct answer *answer)
+{
+	static const char *const before[NR_CORES] = { "", "nearest, ", "farthest, " };
+	struct column columns[MAX_COLUMNS];
+	size_t count = find_columns(answer, columns), i, j;
+	struct table table = { 0 };
+
+	if (!answer->tabled || answer->nr_ratios < 2)
+		return table;
+	table_cell(&table, "%s", answer->tabled);
+	for (j = 0; j < count; j++) {
+		if (isnan(columns[j].transfer_ns))
+			table_cell(&table, "%sthroughput", before[columns[j].cores]);
+		else
+			table_cell(&table, "%s%.0f ns%s", before[columns[j].cores],
+				   columns[j].transfer_ns, columns[j].cores ? "" : " apart");
+	}
+	for (i = 0; i < answer->nr_ratios && !answer->ratios[i].cores; i++) {
+		table_end_row(&table);
+		table_cell(&table, "%s", answer->ratios[i].subject.s);
+		for (j = 0; j < count; j++)
+			add_cell(&table, answer, answer->ratios[i].subject.s, &columns[j]);
+	}
+	return table;
+}
+
+static void tally_row(struct tally *tally, const struct compare_row *row)
+{
+	const struct point *point = &row->point;
+
+	tally->sleepless += point->value[METRIC_SLEEPS_PER_S] > 0 &&
+			    !sm_fact_is(&point->record->res, SM_CONFIG, "context", "preempt");
+	if (!row->baseline)
+		return;
+	tally->ratios++;
+	tally->contended += !isnan(row->transfer_ns);
+	tally->moved += row->nr_distances > 1;
+	tally->noisy += row->noisy;
+	tally->undecided += row->verdict == VERDICT_INCONCLUSIVE && !isinf(row->needed_s) &&
+			    !row->noisy && !row->same_code && !record_emulated(point->record);
+}
+
+void tally_add(struct tally *tally, const struct outcome *outcome)
+{
+	const struct part_result *result;
+	const struct compare_row *row;
+
+	for_each_part(result, outcome)
+		for_each_row(row, &result->compared)
+			tally_row(tally, row);
+}
 
 static bool in_kernel(const struct record *record)
 {
@@ -33,207 +156,120 @@ void summary_describe(struct summary *summary, const struct record *record)
 	findings_free(findings);
 }
 
-static void count_row(struct summary *summary, const struct compare_row *row)
+static void add_entry(struct summary *summary, struct summary_entry entry)
 {
-	const struct point *point = &row->point;
-
-	summary->with_interval += !!isfinite(row->ratio.low);
-	summary->noisy += row->noisy && isfinite(row->ratio.low);
-	summary->sleepless += point->value[METRIC_SLEEPS_PER_S] > 0 &&
-			      !sm_fact_is(&point->record->res, SM_CONFIG, "context", "preempt");
-	if (row->nr_distances < 2)
-		return;
-	summary->near_ns =
-		fmin(summary->moved++ ? summary->near_ns : NAN, row->distances[0].transfer_ns);
-	summary->far_ns = fmax(summary->far_ns, row->distances[1].transfer_ns);
+	summary->entries = room_for_one(summary->entries, summary->count, sizeof(entry));
+	summary->entries[summary->count++] = entry;
 }
 
 void summary_add(struct summary *summary, const struct outcome *outcome)
 {
+	struct answer answer = outcome_answer(outcome);
 	const struct part_result *result;
-	const struct compare_row *row;
 
 	summary_describe(summary, outcome->first);
-	summary->entries =
-		room_for_one(summary->entries, summary->count, sizeof(*summary->entries));
-	summary->entries[summary->count++] =
-		(struct summary_entry){ outcome->experiment, outcome_answer(outcome),
-					summary->in_kernel && !in_kernel(outcome->first) };
-	if (outcome_cpus(outcome) == 1 && !sm_facts_get(&summary->doubts, "one_cpu"))
-		sm_facts_add(
-			&summary->doubts, "one_cpu",
-			"On one CPU no cache line ever moves, so none of this is about contention between cores.");
+	add_entry(summary, (struct summary_entry){
+				   outcome->experiment, xasprintf("%s", sm_text_str(&answer.text)),
+				   answer_table(&answer), answer.threads,
+				   summary->in_kernel && !in_kernel(outcome->first) });
+	answer_free(&answer);
+	tally_add(&summary->tally, outcome);
+	if (outcome->cpus == 1 && !sm_facts_get(&summary->doubts, "one_cpu"))
+		sm_facts_add(&summary->doubts, "one_cpu", ONE_CPU_WARNING);
 	for_each_part(result, outcome) {
 		const char *failure = sm_facts_get(&result->compared.warnings, "failed");
 
 		if (failure && !sm_facts_get(&summary->doubts, "failed"))
 			sm_facts_add(&summary->doubts, "failed", "%s: %s",
 				     part_fact(result, PLAN_EXPERIMENT), failure);
-		for_each_row(row, &result->compared)
-			count_row(summary, row);
 	}
 }
 
-void summary_free(struct summary *summary)
+void summary_skip(struct summary *summary, const struct experiment *experiment, const char *why)
 {
-	sm_facts_free(&summary->skipped);
-	sm_facts_free(&summary->doubts);
-	sm_facts_free(&summary->findings);
-	free(summary->entries);
-	free(summary->machine);
+	char *answer =
+		*why ? xasprintf("Not run: %s.", why) : xasprintf("No answer: it was not reached.");
+
+	add_entry(summary, (struct summary_entry){ experiment, .answer = answer });
 }
 
-static const struct summary_entry *find_entry(const struct summary *summary,
-					      const struct experiment *experiment)
+void summary_finish(struct summary *summary)
 {
-	size_t i;
-
-	for (i = 0; i < summary->count; i++)
-		if (summary->entries[i].experiment == experiment)
-			return &summary->entries[i];
-	return NULL;
-}
-
-struct answer summary_answer(const struct summary *summary, const struct experiment *experiment)
-{
-	const struct summary_entry *entry = find_entry(summary, experiment);
-	const char *why = sm_facts_get(&summary->skipped, experiment->name);
-	struct answer none = { "No answer: it was not reached.", "-", 0 };
-
-	if (entry)
-		return entry->answer;
-	if (why)
-		snprintf(none.line, sizeof(none.line), "Not run: %s.", why);
-	return none;
-}
-
-static bool any_answer_has(const struct summary *summary, const char *mark)
-{
-	size_t i;
-
-	for (i = 0; i < summary->count; i++)
-		if (strstr(summary->entries[i].answer.line, mark))
-			return true;
-	return false;
-}
-
-static void copy_facts(struct sm_facts *to, const struct sm_facts *from)
-{
+	const struct tally *tally = &summary->tally;
+	struct sm_facts *doubts = &summary->doubts;
 	u32 i;
 
-	for (i = 0; i < from->count; i++)
-		sm_facts_add(to, from->items[i].key, "%s", sm_text_str(&from->items[i].value));
-}
-
-struct sm_facts summary_doubts(const struct summary *summary)
-{
-	struct sm_facts doubts = { 0 };
-
-	copy_facts(&doubts, &summary->doubts);
-	if (summary->noisy)
+	if (tally->noisy)
 		sm_facts_add(
-			&doubts, "noisy",
-			"%zu of %zu ratios include rounds in which a thread lost its CPU, or the CPUs moved: too few others were left.",
-			summary->noisy, summary->with_interval);
-	if (summary->moved)
+			doubts, "noisy",
+			"The machine was busy: %zu of the %zu ratios had too few undisturbed rounds for a verdict.",
+			tally->noisy, tally->ratios);
+	if (tally->moved && !sm_facts_get(doubts, "moved"))
+		sm_facts_add(doubts, "moved", MOVED_WARNING);
+	if (tally->undecided)
+		sm_facts_add(doubts, "inconclusive", UNDECIDED_ADVICE, tally->undecided,
+			     tally->ratios);
+	for (i = 0; i < summary->findings.count; i++)
+		sm_facts_add(doubts, summary->findings.items[i].key, "%s",
+			     sm_text_str(&summary->findings.items[i].value));
+	if (tally->sleepless)
 		sm_facts_add(
-			&doubts, "modes",
-			"The CPUs moved between %s and %s a transfer, and %zu ratio%s near and far. Another run can differ.",
-			show_ns(summary->near_ns).s, show_ns(summary->far_ns).s, summary->moved,
-			summary->moved == 1 ? " mixes" : "s mix");
-	if (any_answer_has(summary, "(!)"))
-		sm_facts_add(&doubts, "unfair",
-			     "(!): the faster lock won by keeping its waiters out.");
-	if (any_answer_has(summary, "x?") || any_answer_has(summary, "unclear"))
-		sm_facts_add(&doubts, "inconclusive",
-			     "\"?\" and \"unclear\": no verdict. A larger --budget may give one.");
-	copy_facts(&doubts, &summary->findings);
-	if (summary->sleepless)
-		sm_facts_add(
-			&doubts, "sleepless",
+			doubts, "sleepless",
 			"In the module a waiter spins where PostgreSQL would sleep; --backend native predicts PostgreSQL.");
-	return doubts;
 }
 
-/* A record's text stays text, and on its line. */
-static void put_wrapped(struct sm_text *out, const char *lead, const char *sentence)
+/* A paragraph whose first line starts with @lead.  A record's text stays text. */
+static void print_indented(const char *lead, const char *sentences, enum format format)
 {
-	char *copy = xasprintf("%s", sentence), *at;
+	char *copy = xasprintf("%s", sentences), *at;
+	struct sm_text text = { 0 };
 
 	for (at = copy; *at; at++)
 		if ((u8)*at < ' ' || (u8)*at > '~')
 			*at = '?';
-	sm_text_wrap(out, lead, "  ", copy);
+	if (format == FORMAT_TABLE)
+		sm_text_wrap(&text, lead, "  ", copy);
+	else
+		paragraph(format, stdout, "%s", sentences);
+	print_text(&text, stdout);
 	free(copy);
 }
 
-void summary_print_answer(const struct summary *summary, const struct experiment *experiment,
-			  enum format format, FILE *out)
+void summary_print(struct summary *summary, enum format format)
 {
-	struct answer answer = summary_answer(summary, experiment);
-	struct sm_text text = { 0 };
-
-	sm_text_printf(&text, "%s: %s", experiment->name, experiment->short_question);
-	if (answer.threads)
-		sm_text_printf(&text, " (%llu thread%s%s)", answer.threads,
-			       plural_s(answer.threads),
-			       find_entry(summary, experiment)->native ? ", native" : "");
-	paragraph(format, out, "%s%s%s", sm_text_str(&text), format == FORMAT_TABLE ? "" : " ",
-		  format == FORMAT_TABLE ? "" : answer.line);
-	sm_text_truncate(&text, 0);
-	if (format == FORMAT_TABLE)
-		put_wrapped(&text, "  ", answer.line);
-	print_text(&text, out);
-}
-
-static size_t count_lines(const struct sm_text *text)
-{
-	const char *at;
-	size_t lines = 0;
-
-	for (at = sm_text_str(text); *at; at++)
-		lines += *at == '\n';
-	return lines;
-}
-
-void summary_print_doubts(const struct summary *summary, size_t lines, enum format format,
-			  FILE *out)
-{
-	struct sm_facts doubts = summary_doubts(summary);
-	struct sm_text text = { 0 };
+	const struct sm_facts *doubts = &summary->doubts;
+	struct summary_entry *entry;
 	u32 i;
 
-	paragraph(format, out, "What to distrust:%s", doubts.count ? "" : " nothing was noticed.");
-	for (i = 0; i < doubts.count; i++) {
-		const char *doubt = sm_text_str(&doubts.items[i].value);
-		size_t before = text.len;
-
-		if (format != FORMAT_TABLE) {
-			paragraph(format, out, "%s", doubt);
-			continue;
-		}
-		put_wrapped(&text, "- ", doubt);
-		if (1 + count_lines(&text) + (i + 1 < doubts.count) > lines) {
-			sm_text_truncate(&text, before);
-			sm_text_printf(&text, "- And %u more, which --format markdown prints.\n",
-				       doubts.count - i);
-			break;
-		}
+	if (summary->tally.contended) {
+		print_gap(format, stdout);
+		paragraph(format, stdout, DISTANCE_LEGEND);
 	}
-	print_text(&text, out);
-	sm_facts_free(&doubts);
+	for (entry = summary->entries; entry < summary->entries + summary->count; entry++) {
+		print_gap(format, stdout);
+		paragraph(format, stdout, "%s: %s%s", entry->experiment->name,
+			  entry->experiment->short_question,
+			  entry->native ? " (in user space)" : "");
+		print_indented("  ", entry->answer, format);
+		table_print(&entry->table, format, 1, stdout);
+	}
+	print_gap(format, stdout);
+	paragraph(format, stdout, "What to distrust:%s",
+		  doubts->count ? "" : " nothing was noticed.");
+	for (i = 0; i < doubts->count; i++)
+		print_indented("- ", sm_text_str(&doubts->items[i].value), format);
 }
 
-void summary_print(const struct summary *summary, enum format format, FILE *out)
+void summary_free(struct summary *summary)
 {
-	const struct experiment *experiment;
+	while (summary->count) {
+		struct summary_entry *entry = &summary->entries[--summary->count];
 
-	print_title("Summary", 1, format, out);
-	paragraph(format, out, "Machine: %s", summary->machine);
-	print_gap(format, out);
-	paragraph(format, out, SUMMARY_LEGEND);
-	for_each_experiment(experiment)
-		summary_print_answer(summary, experiment, format, out);
-	print_gap(format, out);
-	summary_print_doubts(summary, SUMMARY_LINES / 2, format, out);
+		table_free(&entry->table);
+		free(entry->answer);
+	}
+	sm_facts_free(&summary->doubts);
+	sm_facts_free(&summary->findings);
+	free(summary->entries);
+	free(summary->machine);
 }

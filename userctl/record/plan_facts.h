@@ -82,6 +82,7 @@ enum fact_type {
 	X(SURVEY_AT_MS, "survey_at_ms", NUMBER) \
 	X(SURVEY_BASE, "survey_base", TEXT) \
 	X(SURVEY_BACKEND, "survey_backend", TEXT) \
+	X(SURVEY_CPUS, "survey_cpus", TEXT)	/* those that it may use */ \
 	X(PROBE, "probe", TEXT)
 
 enum plan_key {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Comparisons, and the experiments that are made of them. */
 #include "userctl/experiment/answer.h"
-#include "userctl/experiment/catalog.h"
 #include "userctl/output/origin.h"
 #include "userctl/output/words.h"
 #include "userctl/report/parts.h"
@@ -160,7 +159,6 @@ static void add_published(struct section *section, struct sheet_row *place, cons
 			  const struct compare_row *row)
 {
 	const struct figure *figure;
-	char *source;
 
 	for (figure = part->figures; figure && figure->variant && !place->remark.len; figure++) {
 		if (figure->threads != row->point.threads ||
@@ -169,10 +167,8 @@ static void add_published(struct section *section, struct sheet_row *place, cons
 		html(&place->remark, "%sx <small>%s, %s</small>", show_ratio(figure->ratio).s,
 		     figure->hardware, figure->when);
 		section->table.remark_heading = "published";
-		source = source_text(part->source);
 		if (!section->source.len)
-			html(&section->source, "%s", source);
-		free(source);
+			html(&section->source, "%s", part->credit);
 	}
 }
 
@@ -219,11 +215,8 @@ void add_experiment(struct contents *contents, const struct batch *batch)
 	outcome_analyse(experiment, batch->records, batch->count, &outcome);
 	answer = outcome_answer(&outcome);
 	entry = visit_answer(&visit, question, name);
-	html(entry, "<abbr title=\"%s\">%s</abbr>", answer.line, answer.cell);
-	if (answer.threads)
-		html(entry, " <small>%zu thread%s</small>", (size_t)answer.threads,
-		     plural_s(answer.threads));
-	html(visit_item(&visit, &visit.section->notes), "<b>%s</b>", answer.line);
+	html(entry, "%s", sm_text_str(&answer.text));
+	answer_free(&answer);
 	for_each_part(result, &outcome)
 		add_part(&visit, result);
 	visit_origin(&visit, batch->records[0]);

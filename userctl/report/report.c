@@ -2,7 +2,7 @@
 /* Sorts records into batches, and batches into machines. */
 #include "userctl/base/index.h"
 #include "userctl/base/memory.h"
-#include "userctl/experiment/catalog.h"
+#include "userctl/experiment/experiment.h"
 #include "userctl/report/report.h"
 
 /* Only what every backend sees alike: to User-Mode Linux, each CPU is a package. */

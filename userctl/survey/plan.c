@@ -1,19 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Fits every experiment to the machine, and finds out how far an earlier attempt got. */
+/* Fits every experiment to the machine, and weighs their thread counts by how telling they are. */
+#include "userctl/base/clock.h"
 #include "userctl/doctor/doctor.h"
-#include "userctl/experiment/catalog.h"
-#include "userctl/output/words.h"
 #include "userctl/survey/survey.h"
 
 /* Of the budget; the rest is for c2c and line. */
 #define COMPARING_SHARE 0.85
 
-static int add_study(struct survey *survey, const struct experiment *experiment)
+enum priority {
+	PRIORITY_ANSWER, /* an answer is read from it */
+	PRIORITY_OUTLINE, /* every other point of a curve that an answer describes */
+	PRIORITY_CURVE, /* the points between those */
+	PRIORITY_DETAIL,
+};
+
+static const double weights[] = { ANSWER_WEIGHT, 1.5, 1.25, 1 };
+
+static enum priority priority_of(const struct part_plan *plan, size_t series, u64 cpus)
+{
+	size_t full = plan->compare.nr_threads - 1;
+
+	while (full && plan->threads[full] > sm_max(cpus, 2))
+		full--;
+	if (plan->part->need == NEED_NOTHING)
+		return PRIORITY_DETAIL;
+	if (series == full)
+		return plan->part->place == PLACE_DEFAULT ? PRIORITY_ANSWER : PRIORITY_OUTLINE;
+	if (plan->part->need == NEED_FULL_LOAD)
+		return PRIORITY_DETAIL;
+	return series % 2 && series < full ? PRIORITY_CURVE : PRIORITY_OUTLINE;
+}
+
+static int add_experiment(struct survey *survey, const struct experiment *experiment)
 {
 	const struct sm_impl *native = experiment_native_lock(experiment);
 	struct session *session = &survey->session;
-	struct sm_facts skipped = { 0 };
-	struct study *study;
+	struct experiment_plan *whole;
+	size_t i, series;
 	int ret;
 
 	if (native && survey->opts.backend == BACKEND_AUTO &&
@@ -25,177 +48,132 @@ static int add_study(struct survey *survey, const struct experiment *experiment)
 		survey->has_native = true;
 		session = &survey->native;
 	}
-	survey->studies = room_for_one(survey->studies, survey->nr_studies, sizeof(*study));
-	study = &survey->studies[survey->nr_studies];
-	*study = (struct study){ layout_make(session, experiment, false), session, .id = { "" } };
-	snprintf(study->id.s, sizeof(study->id.s), "%.24s-%.20s", survey->journal->id.s,
-		 experiment->name);
-	agenda_add(&survey->agenda, study->layout, survey->nr_studies++);
-	if (!study->layout->nr_stages) {
-		layout_say_why_not(study->layout, &skipped);
-		journal_skip(survey->journal, experiment, sm_facts_get(&skipped, experiment->name));
-		sm_facts_free(&skipped);
+	whole = experiment_plan(session, experiment, EXTENT_SURVEY);
+	snprintf(whole->id.s, sizeof(whole->id.s), "%.24s-%.20s", survey->id.s, experiment->name);
+	for (i = 0; i < whole->nr_parts; i++) {
+		struct part_plan *plan = whole->parts[i];
+
+		for (series = 0; series < plan->compare.nr_threads; series++)
+			plan->weights[series] = weights[priority_of(plan, series, whole->cpus)];
+		plan->compare.weights = plan->weights;
+		plan->compare.budget_s = survey->budget_s;
+		plan->compare.began = survey->began;
 	}
+	survey->plans = room_for_one(survey->plans, survey->nr_plans, sizeof(*survey->plans));
+	survey->plans[survey->nr_plans++] = whole;
 	return EXIT_OK;
 }
 
-static const char *backends(const struct survey *survey)
-{
-	return survey->has_native ? "both" : sm_backend_name(survey->session.backend);
-}
-
-/* False if @record is a round that this machine would not make. */
-static bool take_progress(struct survey *survey, const struct record *record)
-{
-	u64 pair = plan_number(record, PLAN_PAIR);
-	struct task *task;
-
-	if (strcmp(plan_kind(record), "compare") != 0)
-		return true;
-	for_each_task(task, &survey->agenda) {
-		if (!plan_is(record, PLAN_ID, survey->studies[task->layout].id.s) ||
-		    !plan_is(record, PLAN_PART, task->stage->part->name) ||
-		    plan_number(record, PLAN_SERIES) != task->series)
-			continue;
-		/* A step that was cut short is not made again, so no pair spans the break. */
-		if (pair < COMPARE_MAX_ROUNDS)
-			task->pairs = sm_max(task->pairs, pair + 2 - pair % 2);
-		if (record_failed(record))
-			agenda_drop(&survey->agenda, task->stage);
-		return record_number(record, SM_CONFIG, "threads") == task_threads(task);
-	}
-	return false;
-}
-
-static int check_resumed(struct survey *survey, const char *path)
-{
-	static const char *const keys[] = { "arch", "cpu", "cpus", "version" };
-	const struct journal *journal = survey->journal;
-	const struct record *first = journal->records.items;
-	size_t i;
-
-	if (!plan_is(first, PLAN_SURVEY_BACKEND, backends(survey)))
-		return bad_input("--resume: the survey in %s needs the module, which is not loaded",
-				 path);
-	for (i = 0; i < ARRAY_SIZE(keys); i++) {
-		const char *then = sm_fact(&first->res, SM_MACHINE, keys[i]);
-		const char *now = fact_text(&journal->machine, keys[i]);
-
-		if (strcmp(then, now) != 0)
-			return bad_input("--resume: %s was measured with %s=%s; allowed here: %s",
-					 path, keys[i], sm_excerpt(then).s, now);
-	}
-	for (i = 0; i < journal->records.count; i++)
-		if (!take_progress(survey, &journal->records.items[i]))
-			return bad_input(
-				"--resume: %s was measured on other CPUs than are usable now",
-				path);
-	return EXIT_OK;
-}
-
-/* What --resume needs. */
-static void describe(struct survey *survey)
-{
-	struct sm_text settings = { 0 };
-
-	sm_config_format(&survey->opts.cfg, survey->opts.cfg.given, &settings);
-	plan_set(&survey->journal->plan, PLAN_SURVEY_BASE, "%s", sm_text_str(&settings));
-	plan_set(&survey->journal->plan, PLAN_SURVEY_BACKEND, "%s", backends(survey));
-	sm_text_free(&settings);
-}
-
-int survey_open(struct survey *survey, const struct options *opts, struct journal *journal)
+int survey_open(struct survey *survey, const struct options *opts)
 {
 	const struct experiment *experiment;
 	int ret;
 
-	*survey = (struct survey){ .journal = journal, .opts = *opts };
+	*survey = (struct survey){ plan_new_id(), SURVEY_BUDGET_S, now_seconds(), .opts = *opts };
 	survey->opts.output = NULL;
-	ret = session_open(&survey->session, &survey->opts, NULL, 0) ?:
-		      experiment_check_flags(&survey->session);
-	for_each_experiment(experiment)
-		ret = ret ?: add_study(survey, experiment);
-	ret = ret ?: add_study(survey, &scaling_experiment);
+	saver_init(&survey->saver, opts->output);
+	ret = flag_value(opts, "resume") ? survey_load(survey) : EXIT_OK;
+	ret = ret ?: flag_number(opts, "budget", SURVEY_LEAST_S, SURVEY_MOST_S, &survey->budget_s);
+	ret = ret ?: session_open(&survey->session, &survey->opts, NULL, 0);
+	ret = ret ?: experiment_check_flags(&survey->session);
+	for_each_surveyed(experiment)
+		ret = ret ?: add_experiment(survey, experiment);
 	if (ret)
 		return ret;
-	agenda_fit(&survey->agenda, COMPARING_SHARE * journal->budget_s);
-	describe(survey);
-	if (!flag_value(opts, "dry-run") || journal->saved)
-		doctor_examine(survey->session.topo, &journal->machine);
-	return journal->saved ? check_resumed(survey, opts->output) : EXIT_OK;
+	if (!flag_value(opts, "dry-run") || survey->saved)
+		doctor_examine(survey->session.topo, &survey->machine);
+	return survey->saved ? survey_check_resumed(survey) : EXIT_OK;
 }
 
-void survey_close(struct survey *survey)
+int survey_close(struct survey *survey, int ret)
 {
-	while (survey->nr_studies)
-		layout_free(survey->studies[--survey->nr_studies].layout);
-	free(survey->studies);
-	agenda_free(&survey->agenda);
+	int saved = saver_close(&survey->saver);
+
+	while (survey->nr_plans)
+		experiment_plan_free(survey->plans[--survey->nr_plans]);
+	free(survey->plans);
 	if (survey->has_native)
 		session_close(&survey->native, EXIT_OK);
-	session_close(&survey->session, EXIT_OK);
+	if (survey->session.opts)
+		session_close(&survey->session, EXIT_OK);
+	records_free(&survey->records);
+	sm_facts_free(&survey->machine);
+	return ret ? ret : saved;
 }
 
-static void add_stage_row(struct table *table, const struct study *study, const struct stage *stage)
+/* What --dry-run prints. */
+struct preview {
+	struct table table;
+	json_t *tasks;
+	double answers_s;
+	double intervals_s;
+};
+
+static void preview_part(struct preview *preview, const struct experiment_plan *whole,
+			 const struct part_plan *plan)
 {
+	const struct sm_cpu_list *cpus = &plan->base.cpus;
+	size_t count = plan->compare.nr_threads, series;
+	struct table *table = &preview->table;
+
+	preview->answers_s += compare_least_seconds(&plan->compare, whole->cpus, ANSWER_WEIGHT);
+	preview->intervals_s += compare_least_seconds(&plan->compare, whole->cpus, 0);
 	table_end_row(table);
-	table_cell(table, "%s/%s", study->layout->experiment->name, stage->part->name);
-	table_cell(table, "%zu", stage->plan.nr_variants);
-	table_cell(table, "%llu", stage->threads[0]);
-	table_cell(table, "%llu", stage->threads[stage->plan.nr_threads - 1]);
-	table_cell(table, "%zu", stage->plan.nr_threads);
-}
+	table_cell(table, "%s/%s", whole->experiment->name, plan->name.s);
+	table_cell(table, "%zu", plan->compare.nr_variants);
+	if (plan->cores)
+		table_cell(table, "2, on CPUs %u and %u", cpus->cpu[0], cpus->cpu[1]);
+	else if (count == 1)
+		table_cell(table, "%llu", plan->threads[0]);
+	else
+		table_cell(table, "%zu counts, %llu to %llu", count, plan->threads[0],
+			   plan->threads[count - 1]);
+	for (series = 0; series < count; series++) {
+		json_t *task = json_object();
 
-static void print_plan_json(const struct survey *survey)
-{
-	json_t *object = json_object(), *tasks = json_array();
-	const struct task *task;
-
-	for_each_task(task, &survey->agenda) {
-		const struct study *study = &survey->studies[task->layout];
-		json_t *entry = json_object();
-
-		json_put(entry, "experiment", json_text(study->layout->experiment->name));
-		json_put(entry, "part", json_text(task->stage->part->name));
-		json_put(entry, "backend", json_text(sm_backend_name(study->session->backend)));
-		json_put_count(entry, "threads", task_threads(task));
-		json_put_count(entry, "tier", task->tier);
-		json_push(tasks, entry);
+		json_put(task, "experiment", json_text(whole->experiment->name));
+		json_put(task, "part", json_text(plan->name.s));
+		json_put(task, "backend", json_text(sm_backend_name(whole->session->backend)));
+		json_put_count(task, "threads", plan->threads[series]);
+		json_put_count(task, "tier", priority_of(plan, series, whole->cpus));
+		json_put(task, "cpus",
+			 plan->cores ? json_pack("[ii]", cpus->cpu[0], cpus->cpu[1]) : json_null());
+		json_push(preview->tasks, task);
 	}
-	json_put(object, "command", json_text("survey"));
-	json_put_count(object, "cpus", experiment_cpus(&survey->session)->count);
-	json_put(object, "budget_s", json_measure(survey->journal->budget_s));
-	json_put(object, "answers_s", json_measure(agenda_seconds(&survey->agenda, TIER_ANSWER)));
-	json_put(object, "intervals_s", json_measure(agenda_seconds(&survey->agenda, TIER_DETAIL)));
-	json_put(object, "tasks", tasks);
-	json_print(object);
 }
 
 void survey_print_plan(const struct survey *survey, enum format format)
 {
-	double budget_s = survey->journal->budget_s;
-	double all_s = agenda_seconds(&survey->agenda, TIER_DETAIL);
 	u32 cpus = experiment_cpus(&survey->session)->count;
-	struct table table = { 0 };
-	const struct study *study;
-	size_t i;
+	struct preview preview = { .tasks = json_array() };
+	json_t *object = json_object();
+	size_t i, j;
 
+	heading_cells(&preview.table,
+		      (const char *const[]){ "comparison", "variants", "threads", NULL });
+	for (i = 0; i < survey->nr_plans; i++)
+		for (j = 0; j < survey->plans[i]->nr_parts; j++)
+			preview_part(&preview, survey->plans[i], survey->plans[i]->parts[j]);
+	json_put(object, "command", json_text("survey"));
+	json_put_count(object, "cpus", cpus);
+	json_put(object, "budget_s", json_measure(survey->budget_s));
+	json_put(object, "answers_s", json_measure(preview.answers_s));
+	json_put(object, "intervals_s", json_measure(preview.intervals_s));
+	json_put(object, "tasks", preview.tasks);
 	if (format == FORMAT_JSON) {
-		print_plan_json(survey);
+		json_print(object);
+		table_free(&preview.table);
 		return;
 	}
+	json_decref(object);
 	paragraph(
 		format, stdout,
-		"A survey of %u CPU%s, which ends after %s. After the cost of a cache line, the answers need at least %s, and an interval for everything below %s. %s",
-		cpus, plural_s(cpus), show_seconds(budget_s).s,
-		show_seconds(agenda_seconds(&survey->agenda, TIER_ANSWER)).s, show_seconds(all_s).s,
-		all_s < COMPARING_SHARE * budget_s ? "The time left narrows the intervals." :
-						     "So the least telling will be left out.");
+		"This survey of %u CPU%s would end after %s. The answers need at least %s of that, and an interval for every comparison below needs %s. %s",
+		cpus, plural_s(cpus), show_seconds(survey->budget_s).s,
+		show_seconds(preview.answers_s).s, show_seconds(preview.intervals_s).s,
+		preview.intervals_s < COMPARING_SHARE * survey->budget_s ?
+			"The time left narrows the intervals." :
+			"So the least telling will be left out.");
 	print_gap(format, stdout);
-	heading_cells(&table, (const char *const[]){ "comparison", "variants", "threads from", "to",
-						     "steps", NULL });
-	for (study = survey->studies; study < survey->studies + survey->nr_studies; study++)
-		for (i = 0; i < study->layout->nr_stages; i++)
-			add_stage_row(&table, study, &study->layout->stages[i]);
-	table_print(&table, format == FORMAT_RECORD ? FORMAT_TABLE : format, 1, stdout);
+	table_print(&preview.table, format == FORMAT_RECORD ? FORMAT_TABLE : format, 1, stdout);
 }

@@ -8,12 +8,9 @@
 
 #include <cmocka.h>
 
-#include "userctl/experiment/answer.h"
-#include "userctl/experiment/catalog.h"
-#include "userctl/experiment/conclude.h"
-#include "userctl/experiment/summary.h"
+#include "userctl/experiment/print.h"
 
-#define PAIRS 16
+#define PAIRS 24
 #define ROUND_NS (100 * SM_NS_PER_MS)
 
 #define MAX_VARIANTS 6
@@ -28,6 +25,7 @@ struct truth {
 	const char *labels[MAX_VARIANTS];
 	u64 ops[MAX_VARIANTS]; /* in each round */
 	void (*fill)(struct sm_result *res, size_t variant);
+	u64 transfer_ns; /* optional */
 };
 
 struct fixture {
@@ -56,7 +54,10 @@ static void add_round(struct fixture *f, const struct truth *truth, size_t pair,
 	plan_set(&record, PLAN_VARIANT, "%zu", variant);
 	plan_set(&record, PLAN_SERIES, "%llu", truth->threads);
 	plan_set(&record, PLAN_PAIR, "%zu", pair);
-	plan_set(&record, PLAN_LAST, "%d", pair == PAIRS - 1);
+	plan_set(&record, PLAN_LAST, "%d", pair % PAIRS == PAIRS - 1);
+	if (truth->transfer_ns)
+		record.res.transfer = (struct sm_transfer){ 0, 1, 1000 * truth->transfer_ns,
+							    1000 * truth->transfer_ns };
 	if (truth->fill)
 		truth->fill(&record.res, variant);
 	records_append(&f->records, &record);
@@ -71,21 +72,46 @@ static const struct part_result *analyse(struct fixture *f, const struct truth *
 	for (i = 0; i < count; i++)
 		for (j = 0; j < (size_t)MAX_VARIANTS * PAIRS; j++)
 			if (truths[i].labels[j % MAX_VARIANTS])
-				add_round(f, &truths[i], j / MAX_VARIANTS, j % MAX_VARIANTS);
+				add_round(f, &truths[i], i * PAIRS + j / MAX_VARIANTS,
+					  j % MAX_VARIANTS);
 	pointers = plan_pointers(&f->records, 0, &count);
 	outcome_analyse(experiment_find(truths->experiment), pointers, count, &f->outcome);
 	free(pointers);
 	return f->outcome.parts;
 }
 
-static void assert_concludes(const struct fixture *f, const char *expected)
+/* The answer and its remarks have each of @words, in that order. */
+static void assert_words(const struct fixture *f, u64 threads, const char *const *words)
 {
-	struct sm_text text = { 0 };
+	struct answer answer = outcome_answer(&f->outcome);
+	char *text = xasprintf("%s %s", sm_text_str(&answer.text), sm_text_str(&answer.remarks));
+	const char *at;
 
-	conclude_all(&f->outcome, &text);
-	if (*expected ? !strstr(sm_text_str(&text), expected) : text.len)
-		fail_msg("'%s' is not in '%s'", expected, sm_text_str(&text));
+	for (at = text; at && *words; words++)
+		if (!(at = strstr(at, *words)))
+			fail_msg("'%s' is not in its place in '%s'", *words, text);
+	assert_int_equal(answer.threads, threads);
+	answer_free(&answer);
+	free(text);
+}
+
+#define assert_says(f, threads, ...) \
+	assert_words(f, threads, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Its cells, each followed by a bar. */
+static void assert_table(const struct fixture *f, const char *expected)
+{
+	struct answer answer = outcome_answer(&f->outcome);
+	struct table table = answer_table(&answer);
+	struct sm_text text = { 0 };
+	size_t i;
+
+	for (i = 0; i < table.count; i++)
+		sm_text_printf(&text, "%s|", table.cells[i]);
+	assert_string_equal(sm_text_str(&text), expected);
 	sm_text_free(&text);
+	table_free(&table);
+	answer_free(&answer);
 }
 
 static void assert_near(double value, double expected)
@@ -95,40 +121,96 @@ static void assert_near(double value, double expected)
 }
 
 static const struct truth reversal[] = {
-	{ "tas-vs-cas", "no-think", 2, 2, 2, { "tas", "cas" }, { 5000000, 6000000 }, NULL },
-	{ "tas-vs-cas", "think", 2, 2, 2, { "tas", "cas" }, { 1000000, 800000 }, NULL },
+	{ "tas-vs-cas", "no-think", 2, 2, 2, { "tas", "cas" }, { 5000000, 6000000 }, .fill = NULL },
+	{ "tas-vs-cas", "think", 2, 2, 2, { "tas", "cas" }, { 1000000, 800000 }, .fill = NULL },
 };
 
 static void think_time_reverses_the_verdict(void **state)
 {
 	const struct part_result *result = analyse(*state, reversal, 2);
 	const struct figure *figures = result->part->figures;
-	struct sm_text verdict = { 0 };
-	u64 threads;
+	struct fixture *f = *state;
 
 	assert_near(result->compared.rows[0].point.value[METRIC_TPS], 1000);
-	assert_near(part_published(result, &figures[1], &threads), 1.2);
-	assert_true(isnan(part_published(result, &figures[2], &threads)));
-	conclude_part(result, &verdict);
-	assert_string_equal(sm_text_str(&verdict), "Against 'tas', 'cas' is faster.");
-	sm_text_free(&verdict);
-	assert_concludes(*state, "reverses the verdict on cas: from faster to slower");
+	assert_near(figure_here(&f->outcome, result, &figures[1]).ratio, 1.2);
+	assert_true(isnan(figure_here(&f->outcome, result, &figures[2]).ratio));
+	assert_says(f, 2, "depends", "CAS", "20% slower", "TAS", "no such work", "20% faster");
 }
 
-static void half_an_experiment_concludes_nothing(void **state)
+static void half_an_experiment_answers_with_what_it_has(void **state)
 {
 	struct fixture *f = *state;
 
 	analyse(f, reversal, 1);
 	assert_false(f->outcome.complete);
-	assert_concludes(f, "");
+	assert_says(f, 2, "2 threads", "no work", "20% faster");
+}
+
+static void two_distances_are_never_blended(void **state)
+{
+	const struct truth truths[] = {
+		{ "lock-or-atomic",
+		  "think",
+		  1,
+		  2,
+		  2,
+		  { "spinlock", "cas-loop", "fetch-add" },
+		  { 2000, 1000, 2400 },
+		  NULL,
+		  27 },
+		{ "lock-or-atomic",
+		  "think",
+		  1,
+		  2,
+		  2,
+		  { "spinlock", "cas-loop", "fetch-add" },
+		  { 1000, 900, 740 },
+		  NULL,
+		  120 },
+	};
+
+	analyse(*state, truths, ARRAY_SIZE(truths));
+	assert_says(*state, 2, "20% faster", "27", "26% slower", "120 ns");
+	assert_table(*state, "against a spinlock|27 ns apart|120 ns apart|"
+			     "fetch-and-add|20% faster|26% slower|CAS loop|50% slower|10% slower|");
+}
+
+static void a_large_machine_answers_for_its_nearest_and_farthest_cores(void **state)
+{
+	const struct truth truths[] = {
+		{ "tas-vs-cas", "think", 3, 96, 96, { "tas", "cas" }, { 1000, 900 }, NULL, 40 },
+		{ "tas-vs-cas",
+		  "think-nearest",
+		  3,
+		  96,
+		  2,
+		  { "tas", "cas" },
+		  { 1000, 950 },
+		  NULL,
+		  30 },
+		{ "tas-vs-cas",
+		  "think-farthest",
+		  3,
+		  96,
+		  2,
+		  { "tas", "cas" },
+		  { 1000, 1300 },
+		  NULL,
+		  200 },
+	};
+
+	analyse(*state, truths, ARRAY_SIZE(truths));
+	assert_says(*state, 96, "depends", "96 threads", "10% slower", "nearest", "5% slower", "30",
+		    "farthest", "30% faster", "200 ns");
 }
 
 static void a_message_goes_round_the_whole_ring(void **state)
 {
 	/* 4 threads at 40 M steps a second take 10 million messages round in one. */
-	const struct truth truth = { "spin-delay",	   "control", 2, 8, 4, { "no lock", "pg" },
-				     { 4000000, 1000000 }, NULL };
+	const struct truth truth = {
+		"spin-delay",	      "control",   2, 8, 4, { "no lock", "pg" },
+		{ 4000000, 1000000 }, .fill = NULL
+	};
 	const struct part_result *result = analyse(*state, &truth, 1);
 
 	assert_near(result->compared.rows[0].point.value[METRIC_RING_MS], 1000);
@@ -145,18 +227,23 @@ static void fill_cpu_time(struct sm_result *res, size_t variant)
 
 static void cpu_time_is_split_and_held_against_half_load(void **state)
 {
-	const struct truth truth = {
-		"spin-vs-futex",     "loads",	   1, 192, 96, { "spin adaptive", "pthread-mutex" },
-		{ 1000000, 900000 }, fill_cpu_time
-	};
+	const struct truth truth = { "spin-vs-futex",
+				     "loads",
+				     1,
+				     192,
+				     96,
+				     { "spin adaptive", "pthread-mutex" },
+				     { 1000000, 900000 },
+				     .fill = fill_cpu_time };
 	const struct part_result *result = analyse(*state, &truth, 1);
-	u64 threads;
+	struct fixture *f = *state;
 
 	assert_near(result->compared.rows[1].point.value[METRIC_USER_PER_OP], 150);
 	assert_near(result->compared.rows[1].point.value[METRIC_SYSTEM_PER_OP], 450);
-	assert_near(part_published(result, &result->part->figures[0], &threads), 0.9);
-	assert_near(part_published(result, &result->part->figures[1], &threads), 1000.0 / 600);
-	assert_concludes(*state, "'pthread-mutex' saved most: 40%");
+	assert_near(figure_here(&f->outcome, result, &result->part->figures[0]).ratio, 0.9);
+	assert_near(figure_here(&f->outcome, result, &result->part->figures[1]).ratio,
+		    1000.0 / 600);
+	assert_says(f, 96, "No.", "mutex", "10% slower", "'pthread-mutex'", "40% less");
 
 	/* The mutex's waits are only sampled, so their longest is not known. */
 	assert_near(result->compared.rows[0].point.value[METRIC_LONGEST_WAIT], 5000);
@@ -179,8 +266,8 @@ static void fill_locks(struct sm_result *res, size_t variant)
 static void spins_go_to_their_lock_and_their_side(void **state)
 {
 	const struct truth truth = {
-		"tipping-point",      "lwlocks", 1, 64, 64, { "pg guard", "atomic" },
-		{ 1000000, 4000000 }, fill_locks
+		"tipping-point",      "lwlocks",	 1, 64, 64, { "pg guard", "atomic" },
+		{ 1000000, 4000000 }, .fill = fill_locks
 	};
 	struct lock_uses *uses = point_lock_uses(&analyse(*state, &truth, 1)->compared.rows->point);
 
@@ -188,8 +275,7 @@ static void spins_go_to_their_lock_and_their_side(void **state)
 	assert_near(uses->partitions[1].release_spins, 4 * PAIRS);
 	assert_near(uses->cold.acquire_ns / uses->cold.samples, 20);
 	free(uses);
-	assert_concludes(*state, "70.0% of the acquisitions and 90.0% of the spins");
-	assert_concludes(*state, "in release was 1.500");
+	assert_says(*state, 64, "70.0% of the acquisitions", "90.0% of the spins", "1.50 spins");
 }
 
 static void fill_tail(struct sm_result *res, size_t variant)
@@ -204,44 +290,19 @@ static void fill_tail(struct sm_result *res, size_t variant)
 
 static void the_tail_is_counted(void **state)
 {
-	const struct truth truth = { "scheduler-noise",	     "contexts",	   1,	     2, 2,
-				     { "preempt", "noirq" }, { 1000000, 1000000 }, fill_tail };
+	const struct truth truth = {
+		"scheduler-noise",    "contexts",	1, 2, 2, { "preempt", "noirq" },
+		{ 1000000, 1000000 }, .fill = fill_tail
+	};
 	const struct compare_row *rows = analyse(*state, &truth, 1)->compared.rows;
 
 	assert_near(rows[0].point.value[METRIC_P9999], 50000);
 	assert_near(rows[1].point.value[METRIC_P9999], 20);
-	assert_concludes(*state, "500 with preempt, 10.0 with noirq");
+	assert_says(*state, 2, "500 waits in a million", "and 10 ");
 }
 
-static void assert_answers(const struct fixture *f, u64 threads, const char *line)
-{
-	struct answer answer = outcome_answer(&f->outcome);
-
-	assert_string_equal(answer.line, line);
-	assert_int_equal(answer.threads, threads);
-}
-
-static void atomics_are_held_against_the_spinlock(void **state)
-{
-	const struct truth truth = { "lock-or-atomic",
-				     "think",
-				     1,
-				     8,
-				     8,
-				     { "spinlock", "bit-lock", "cas-loop", "fetch-add",
-				       "per-thread" },
-				     { 1000000, 1000000, 500000, 3000000, 20000000 },
-				     NULL };
-
-	analyse(*state, &truth, 1);
-	assert_answers(*state, 8,
-		       "fetch-add 3.00x, cas-loop 0.50x, bit-lock 1.00x, per-thread 20.0x.");
-	assert_concludes(
-		*state,
-		"a fetch-and-add is faster (3.00x), a CAS loop slower (0.50x), a bit lock the same,");
-}
-
-static void assert_padding(struct fixture *f, u64 at_128, u64 at_64, const char *line)
+static void assert_padding(struct fixture *f, u64 at_128, u64 at_64, const char *enough,
+			   const char *too_little)
 {
 	const struct truth truth = { "padding",
 				     "strides",
@@ -251,27 +312,26 @@ static void assert_padding(struct fixture *f, u64 at_128, u64 at_64, const char 
 				     { "512 bytes", "256 bytes", "128 bytes", "64 bytes",
 				       "32 bytes", "8 bytes" },
 				     { 1000, 1000, at_128, at_64, 200, 100 },
-				     NULL };
+				     .fill = NULL };
 
 	analyse(f, &truth, 1);
-	assert_answers(f, 8, line);
-	assert_concludes(f, line);
+	assert_says(f, 8, enough, too_little);
 }
 
 static void a_line_of_padding_is_enough(void **state)
 {
-	assert_padding(*state, 1000, 1000, "64 bytes is enough, and 32 bytes is slower (0.20x).");
+	assert_padding(*state, 1000, 1000, "64 bytes is enough", "32 bytes is 80% slower");
 }
 
 static void a_prefetcher_of_pairs_needs_two_lines(void **state)
 {
-	assert_padding(*state, 1000, 700, "128 bytes is enough, and 64 bytes is slower (0.70x).");
+	assert_padding(*state, 1000, 700, "128 bytes is enough", "64 bytes is 30% slower");
 }
 
 #define LWLOCKS(threads, ops)                                                         \
 	{                                                                             \
 		"tipping-point", "lwlocks", 1, 64, threads, { "pg guard", "atomic" }, \
-			{ ops, 4000 }, NULL                                           \
+			{ ops, 4000 }, .fill = NULL                                   \
 	}
 
 static void the_tipping_point_is_found(void **state)
@@ -279,17 +339,47 @@ static void the_tipping_point_is_found(void **state)
 	const struct truth curve[] = { LWLOCKS(1, 1000), LWLOCKS(8, 4000), LWLOCKS(63, 1000) };
 
 	analyse(*state, curve, ARRAY_SIZE(curve));
-	assert_answers(*state, 63, "It peaks at 8, then 0.25x; atomic is faster (4.00x).");
-	assert_concludes(*state,
-			 "'pg guard' was fastest with 8 threads, and kept 25.0% of that with 63.");
+	assert_says(*state, 63, "peaks with 8 threads", "25%", "63", "atomic");
 }
 
 static void a_rising_curve_has_no_peak(void **state)
 {
-	const struct truth curve[] = { LWLOCKS(1, 1000), LWLOCKS(8, 4000) };
+	const struct truth curve[] = { LWLOCKS(1, 1000), LWLOCKS(2, 2000), LWLOCKS(8, 4000) };
 
 	analyse(*state, curve, ARRAY_SIZE(curve));
-	assert_answers(*state, 8, "It is still rising; atomic is the same.");
+	assert_says(*state, 8, "highest with 8 threads");
+}
+
+static void two_cpus_show_no_tipping_point(void **state)
+{
+	struct truth curve[] = { LWLOCKS(1, 4000), LWLOCKS(2, 1000) };
+
+	curve[0].cpus = curve[1].cpus = 2;
+	analyse(*state, curve, ARRAY_SIZE(curve));
+	assert_says(*state, 2, "Two CPUs cannot show");
+}
+
+static void an_unknown_experiment_is_answered_plainly(void **state)
+{
+	const struct truth truth = {
+		"future", "only", 1, 2, 2, { "old", "new" }, .ops = { 1000, 1100 }
+	};
+
+	analyse(*state, &truth, 1);
+	assert_says(*state, 2, "new", "10% faster", "old");
+}
+
+/* Or a default of compare's could change what an experiment measures. */
+static void every_part_sets_its_think_time_and_fits_an_outcome(void **state)
+{
+	const struct experiment *experiment;
+	const struct part *part;
+
+	for_each_surveyed(experiment) {
+		for (part = experiment->parts; part->name; part++)
+			assert_non_null(strstr(part->settings, "think_ns="));
+		assert_true((size_t)(part - experiment->parts) * NR_CORES <= EXPERIMENT_MAX_PARTS);
+	}
 }
 
 static void fill_emulated(struct sm_result *res, size_t variant)
@@ -305,7 +395,7 @@ static void an_emulated_cpu_answers_nothing(void **state)
 
 	truth.fill = fill_emulated;
 	analyse(f, &truth, 1);
-	assert_answers(f, 0, "No answer: the CPU is emulated.");
+	assert_says(f, 0, "No answer", "emulated");
 	summary_add(&summary, &f->outcome);
 	assert_non_null(strstr(sm_facts_get(&summary.findings, "hypervisor"), "emulated"));
 	summary_free(&summary);
@@ -333,16 +423,20 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(think_time_reverses_the_verdict),
-		TEST(half_an_experiment_concludes_nothing),
+		TEST(half_an_experiment_answers_with_what_it_has),
+		TEST(two_distances_are_never_blended),
+		TEST(a_large_machine_answers_for_its_nearest_and_farthest_cores),
 		TEST(a_message_goes_round_the_whole_ring),
 		TEST(cpu_time_is_split_and_held_against_half_load),
 		TEST(spins_go_to_their_lock_and_their_side),
 		TEST(the_tail_is_counted),
-		TEST(atomics_are_held_against_the_spinlock),
 		TEST(a_line_of_padding_is_enough),
 		TEST(a_prefetcher_of_pairs_needs_two_lines),
 		TEST(the_tipping_point_is_found),
 		TEST(a_rising_curve_has_no_peak),
+		TEST(two_cpus_show_no_tipping_point),
+		TEST(an_unknown_experiment_is_answered_plainly),
+		TEST(every_part_sets_its_think_time_and_fits_an_outcome),
 		TEST(an_emulated_cpu_answers_nothing),
 	};
 
