@@ -14,14 +14,14 @@ backend := $(top_builddir)/src/backend
 .PHONY: objects
 objects:
 
-# The tree's own rule for a missing file would configure it again.
-NO_GENERATED_HEADERS := yes
 include $(top_builddir)/src/Makefile.global
 
 flags := $(CFLAGS) $(CPPFLAGS) -I$(backend) -D_GNU_SOURCE $(HAS) -w -fno-lto
-# A call in tail position would hide the line that made it.
+# A call in tail position would hide the line that made it. Backends share one thread, so
+# what is thread-local must be a global, of which each has its own.
 instrument := -g -fsanitize=thread -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls \
-	-U_FORTIFY_SOURCE -fno-builtin-memset -fno-builtin-memcpy -fno-builtin-memmove
+	-U_FORTIFY_SOURCE -fno-builtin-memset -fno-builtin-memcpy -fno-builtin-memmove \
+	-D__thread= -D_Thread_local=
 
 wrapped := main proc_exit exit errfinish ExceptionalCondition shmat save_ps_display_args \
 	pg_timezone_abbrev_initialize PGSemaphoreLock PGSemaphoreTryLock PGSemaphoreUnlock \

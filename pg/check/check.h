@@ -75,7 +75,7 @@ void schedule_run(int count, void (*body)(void), unsigned int length, uint64_t s
 		  struct outcome *outcome);
 /* Another backend may go first: before an access to shared memory, or between two calls. */
 void schedule_step(uintptr_t pc, uintptr_t address);
-void schedule_pause(void);
+void schedule_pause(bool holding);
 /* Another goes first, if one can. */
 void schedule_yield(void);
 void schedule_sleep(const void *channel);
@@ -88,10 +88,15 @@ void fail(enum verdict verdict, const char *fmt, ...) check_printf(2, 3)
 
 /* hooks.c */
 
+/* The server blocks the usual signals of timers as it starts. */
+#define WATCHDOG_SIGNAL SIGSYS
+
 /* Catch crashes and hangs from here on, and note which code runs. */
 void hooks_init(void);
 /* An access by the running backend, if there is one. */
 void hooks_access(uintptr_t pc, uintptr_t address, size_t size, bool write, const char *verb);
+/* How many basic blocks have run: a measure of work that is the same on every try. */
+uint64_t hooks_blocks(void);
 /* The first place at or after @pc that has been reached, or 0. */
 uintptr_t hooks_next_reached(uintptr_t pc);
 

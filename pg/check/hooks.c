@@ -21,7 +21,7 @@ extern char __executable_start[], etext[];
 /* On the heap, because it changes while memory_fork() is watching the globals. */
 static struct {
 	volatile unsigned int idle_seconds;
-	unsigned int blocks;
+	uint64_t blocks, blocks_at_access;
 	char signal_stack[1 << 16];
 	bool reached[]; /* for each byte of the program's code */
 } * watch;
@@ -35,14 +35,19 @@ void __sanitizer_cov_trace_pc(void)
 	watch->reached[CALLER - (uintptr_t)__executable_start] = true;
 	if (current >= 0)
 		last_pc = CALLER;
-	if (++watch->blocks < MAX_BLOCKS)
+	if (++watch->blocks - watch->blocks_at_access < MAX_BLOCKS)
 		return;
-	watch->blocks = 0;
+	watch->blocks_at_access = watch->blocks;
 	if (current < 0)
 		fail(VERDICT_STUCK, "the server spins for ever as it starts");
 	record_event(CALLER, "loops");
 	fail(VERDICT_STUCK, "backend %d loops for ever without looking at shared memory",
 	     current + 1);
+}
+
+uint64_t hooks_blocks(void)
+{
+	return watch->blocks;
 }
 
 uintptr_t hooks_next_reached(uintptr_t pc)
@@ -57,7 +62,7 @@ void hooks_access(uintptr_t pc, uintptr_t address, size_t size, bool write, cons
 {
 	if (current < 0 || !memory_touch(address, size, write))
 		return;
-	watch->blocks = 0;
+	watch->blocks_at_access = watch->blocks;
 	watch->idle_seconds = 0;
 	schedule_step(pc, address);
 	last_pc = pc;
@@ -218,8 +223,7 @@ static void on_tick(int signal)
 void hooks_init(void)
 {
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP };
-	/* The server blocks the usual signals of timers as it starts. */
-	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGSYS };
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = WATCHDOG_SIGNAL };
 	struct itimerspec each_second = { { 1, 0 }, { 1, 0 } };
 	struct sigaction action = { .sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESTART };
 	timer_t timer;
@@ -233,7 +237,7 @@ void hooks_init(void)
 	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
 		sigaction(crashes[i], &action, NULL);
 	action.sa_handler = on_tick;
-	sigaction(SIGSYS, &action, NULL);
+	sigaction(WATCHDOG_SIGNAL, &action, NULL);
 	if (timer_create(CLOCK_MONOTONIC, &event, &timer) ||
 	    timer_settime(timer, 0, &each_second, NULL))
 		fail(VERDICT_UNCHECKED, "no timer can be set: %m");

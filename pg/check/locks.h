@@ -72,6 +72,7 @@ struct job {
 };
 
 struct scenario {
+	int lwlock; /* which of the server's is LOCK_LW */
 	int backends;
 	int job_count[BACKENDS];
 	struct job jobs[BACKENDS][MAX_JOBS];
@@ -88,13 +89,9 @@ struct objects {
 
 extern struct objects *objects;
 
-static inline LWLock *lwlock_of(enum lock lock)
-{
-	return lock == LOCK_LW ? WALWriteLock : ProcArrayLock;
-}
-
 /* scenario.c */
 
+LWLock *lwlock_of(enum lock lock);
 void scenario_draw(struct scenario *scenario, uint64_t *random);
 /* The @n-th way to make it simpler, which may change nothing.  False once there is no more. */
 bool scenario_simplify(struct scenario *scenario, int n);

@@ -20,10 +20,10 @@
 /* Keep the first equal to CHECK_SCHEDULES in userctl/pg/check.h. */
 #define DEFAULT_SCHEDULES 100000
 #define DEFAULT_SECONDS 8
-/* For shortening a failure: schedules for each simpler scenario, for the last, and steps in all. */
+/* For shortening a failure: schedules for each simpler scenario, for the last, and work in all. */
 #define TRIES 3000
 #define LAST_TRIES 20000
-#define SHRINK_STEPS 20000000
+#define SHRINK_BLOCKS 40000000
 /* Above any real process, so that no signal can reach one. */
 #define FIRST_PID 5000001
 
@@ -50,15 +50,14 @@ static unsigned int untidiness(const struct outcome *outcome)
 
 /* Look for the same kind of failure in @scenario.  With @tidier, for the tidiest. */
 static bool fails_too(struct failure *best, const struct scenario *scenario, bool tidier,
-		      long *budget)
+		      uint64_t deadline)
 {
 	uint64_t random = best->seed;
 
-	for (int i = 0; i < (tidier ? LAST_TRIES : TRIES) && *budget > 0; i++) {
+	for (int i = 0; i < (tidier ? LAST_TRIES : TRIES) && hooks_blocks() < deadline; i++) {
 		struct failure other = { *scenario, i ? draw(&random, UINT_MAX) : best->seed };
 
 		scenario_run(scenario, other.seed, &other.outcome);
-		*budget -= other.outcome.steps + 100;
 		if (other.outcome.kind != best->outcome.kind ||
 		    (tidier && untidiness(&other.outcome) >= untidiness(&best->outcome)))
 			continue;
@@ -71,15 +70,14 @@ static bool fails_too(struct failure *best, const struct scenario *scenario, boo
 
 static void shrink(struct failure *failure)
 {
-	long budget = SHRINK_STEPS;
+	uint64_t deadline = hooks_blocks() + SHRINK_BLOCKS;
 	struct scenario simpler = failure->scenario;
 
 	for (int n = 0; scenario_simplify(&simpler, n); simpler = failure->scenario)
 		if (!memcmp(&simpler, &failure->scenario, sizeof(simpler)) ||
-		    !fails_too(failure, &simpler, false, &budget))
+		    !fails_too(failure, &simpler, false, deadline))
 			n++;
-	budget = SHRINK_STEPS / 4;
-	fails_too(failure, &failure->scenario, true, &budget);
+	fails_too(failure, &failure->scenario, true, hooks_blocks() + SHRINK_BLOCKS / 4);
 }
 
 static void explain(struct failure *failure)
@@ -101,7 +99,7 @@ static bool is_enough(unsigned long tried)
 	if (request.schedules)
 		return tried == request.schedules;
 	return tried == DEFAULT_SCHEDULES ||
-	       (tried % 256 == 255 && clock() > DEFAULT_SECONDS * CLOCKS_PER_SEC);
+	       (tried % 100 == 0 && clock() > DEFAULT_SECONDS * CLOCKS_PER_SEC);
 }
 
 static void search(void)
@@ -179,9 +177,11 @@ void __wrap_errfinish(const char *file, int line, const char *function)
 		return;
 	if (current >= 0)
 		record_event(CALLER, "raises an error");
+	if (current < 0 && strstr(message, "stuck spinlock"))
+		fail(VERDICT_STUCK, "the server waits for ever for a spinlock as it starts");
 	if (strstr(message, "stuck spinlock"))
-		fail(VERDICT_STUCK, "a spinlock is never released%s",
-		     current < 0 ? ", so the server cannot even start" : "");
+		fail(VERDICT_STUCK, "backend %d spins until it gives up with \"stuck spinlock\"",
+		     current + 1);
 	if (current < 0)
 		fail(level == PANIC ? VERDICT_VIOLATION : VERDICT_UNCHECKED,
 		     "the server did not start: %s", message);

@@ -7,6 +7,7 @@
  *	step  BACKEND  FUNCTION  FILE  LINE  ACTION  STATE  CHANGES
  *	unreached  FUNCTION
  */
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,6 +122,8 @@ static FILE *look_up(const uintptr_t *pcs, size_t count)
 
 	if (!file || setenv("CHECK_PROGRAM", program, 1))
 		_exit(1);
+	/* The search is over, so its watchdog must not take this for a hang. */
+	signal(WATCHDOG_SIGNAL, SIG_IGN);
 	fputs("addr2line -a -f -i -e \"$CHECK_PROGRAM\" 0", file);
 	for (size_t i = 0; i < count; i++)
 		fprintf(file, " %lx", (unsigned long)pcs[i] - 1);

@@ -114,7 +114,7 @@ void rules_call(const char *function, enum lock lock, enum mode mode)
 {
 	struct account *self = &all.of[current];
 
-	schedule_pause();
+	schedule_pause(self->holds[lock]);
 	self->function = function;
 	self->lock = lock;
 	self->wants = mode;

@@ -10,6 +10,21 @@ static const struct scenario *running;
 static int finished, additions;
 static int *semaphores[BACKENDS];
 
+/* A patch may treat locks differently by their tranche, so several of the hottest take turns. */
+#define HOT_LOCKS 4
+
+LWLock *lwlock_of(enum lock lock)
+{
+	LWLock *const hot[HOT_LOCKS] = {
+		ProcArrayLock,
+		WALWriteLock,
+		&MainLWLockArray[BUFFER_MAPPING_LWLOCK_OFFSET].lock,
+		&MainLWLockArray[LOCK_MANAGER_LWLOCK_OFFSET].lock,
+	};
+
+	return hot[(running->lwlock + (lock == LOCK_LW_INNER)) % HOT_LOCKS];
+}
+
 static void draw_lwlock(struct job *job, uint64_t *random)
 {
 	static const enum take takes[] = {
@@ -113,6 +128,7 @@ void scenario_draw(struct scenario *scenario, uint64_t *random)
 			family = i;
 	}
 	memset(scenario, 0, sizeof(*scenario));
+	scenario->lwlock = draw(random, HOT_LOCKS);
 	scenario->backends = 2 + draw(random, BACKENDS - 1);
 	for (int i = 0; i < scenario->backends; i++) {
 		scenario->job_count[i] = 1 + draw(random, most);

@@ -3,7 +3,8 @@
  * Runs the backends one at a time, and chooses who goes next.  Half of the
  * schedules follow PCT (Burckhardt and others, 2010): the backend of highest
  * priority runs, and loses it at a few random steps.  The others switch freely
- * between calls, and at random inside them, up to a bound.
+ * between calls, and at random inside them, up to a bound.  In a third of both,
+ * a backend that is woken is slow to run again, as a real one is.
  */
 #include <limits.h>
 #include <stdarg.h>
@@ -28,6 +29,7 @@ struct backend {
 	char *stack;
 	bool finished;
 	const void *asleep_on;
+	bool drowsy; /* woken, but runs only when no other can */
 	int priority;
 	unsigned int patience;
 };
@@ -47,7 +49,7 @@ static struct {
 	struct outcome *outcome;
 	uint64_t random;
 
-	bool by_priority;
+	bool by_priority, slow_wakeups;
 	int lowest;
 	unsigned int progress; /* steps that were not spins */
 	unsigned int demote_at[MAX_DEMOTIONS];
@@ -90,20 +92,28 @@ void fail(enum verdict verdict, const char *fmt, ...)
 }
 
 /* One that can run, other than @but, or -1. */
-static int choose(int but)
+static int choose_among(bool drowsy, int but)
 {
 	int best = -1, seen = 0;
 
 	for (int i = 0; i < run.count; i++) {
 		const struct backend *backend = &run.backends[i];
 
-		if (i == but || backend->finished || backend->asleep_on)
+		if (i == but || backend->finished || backend->asleep_on ||
+		    backend->drowsy != drowsy)
 			continue;
 		if (run.by_priority ? best < 0 || backend->priority > run.backends[best].priority :
 				      !draw(&run.random, ++seen))
 			best = i;
 	}
 	return best;
+}
+
+static int choose(int but)
+{
+	int next = choose_among(false, but);
+
+	return next >= 0 ? next : choose_among(true, but);
 }
 
 /* -1 stands for the caller of schedule_run(). */
@@ -113,6 +123,8 @@ static void switch_to(int next)
 
 	if (next == self)
 		return;
+	if (next >= 0)
+		run.backends[next].drowsy = false;
 	memory_switch(self, next);
 	current = next;
 	run.turn++;
@@ -137,10 +149,18 @@ static void give_way(void)
 		switch_to(next);
 }
 
+/* A spinner may be waiting for one that is drowsy. */
+static void stop_spinning(void)
+{
+	for (int i = 0; i < run.count; i++)
+		run.backends[i].drowsy = false;
+	give_way();
+}
+
 void schedule_yield(void)
 {
 	count_step();
-	give_way();
+	stop_spinning();
 }
 
 static void follow_priorities(void)
@@ -176,7 +196,7 @@ void schedule_step(uintptr_t pc, uintptr_t address)
 	count_step();
 	if (repeats > (run.outcome->steps < MAX_STEPS / 2 ? self->patience : MIN_PATIENCE)) {
 		self->patience = MIN_PATIENCE;
-		give_way();
+		stop_spinning();
 	} else if (repeats > MIN_PATIENCE) {
 		return;
 	} else if (run.by_priority) {
@@ -187,16 +207,17 @@ void schedule_step(uintptr_t pc, uintptr_t address)
 	}
 }
 
-void schedule_pause(void)
+/* Waiting is the hard part, so a backend that is @holding a lock often lets the others run into it. */
+void schedule_pause(bool holding)
 {
 	count_step();
 	run.turn++;
-	if (!run.by_priority)
-		switch_to(choose(-1));
-	else if (!draw(&run.random, 4))
+	if (draw(&run.random, 4) < (holding ? 2 : run.by_priority))
 		give_way();
-	else
+	else if (run.by_priority)
 		follow_priorities();
+	else
+		switch_to(choose(-1));
 }
 
 /* The running backend cannot go on. */
@@ -230,6 +251,7 @@ unsigned int schedule_wake(const void *channel, int most)
 		if (run.backends[i].asleep_on != channel)
 			continue;
 		run.backends[i].asleep_on = NULL;
+		run.backends[i].drowsy = run.slow_wakeups && draw(&run.random, 4);
 		woken |= 1u << i;
 		most--;
 	}
@@ -258,6 +280,7 @@ static void choose_policy(unsigned int length)
 	unsigned int spins = patience[draw(&run.random, sizeof(patience) / sizeof(*patience))];
 
 	run.by_priority = draw(&run.random, 2);
+	run.slow_wakeups = !draw(&run.random, 3);
 	run.lowest = 0;
 	run.progress = 0;
 	for (unsigned int i = 0; i < MAX_DEMOTIONS; i++)
@@ -285,7 +308,7 @@ void schedule_run(int count, void (*body)(void), unsigned int length, uint64_t s
 	for (int i = 0; i < count; i++) {
 		struct backend *backend = &run.backends[i];
 
-		backend->finished = false;
+		backend->finished = backend->drowsy = false;
 		backend->asleep_on = NULL;
 		getcontext(&backend->context);
 		backend->context.uc_stack =
