@@ -90,17 +90,18 @@ static void say_load(struct answer *answer, const struct compare_row *row)
 	const struct record *record = row->point.record;
 	double hold_ns = measure_of(record_number(record, SM_CONFIG, "hold_ns"));
 	double think_ns = measure_of(record_number(record, SM_CONFIG, "think_ns"));
+	struct sm_word threads = threads_at(row->point.threads, NAN);
 
-	say(&answer->text, "With %s", threads_at(row->point.threads, NAN).s);
 	if (sm_fact_is(&record->res, SM_CONFIG, "workload", "ring"))
-		say(&answer->text, "passing messages round a ring,");
+		say(&answer->text, "With %s passing messages round a ring,", threads.s);
 	else if (hold_ns > 0)
-		say(&answer->text, "that hold a lock for %g ns and then work for %g ns,", hold_ns,
-		    think_ns);
+		say(&answer->text, "With %s, %g ns of work under the lock and %g ns outside,",
+		    threads.s, hold_ns, think_ns);
 	else if (think_ns > 0)
-		say(&answer->text, "and %g ns of work between operations,", think_ns);
+		say(&answer->text, "With %s and %g ns of work between operations,", threads.s,
+		    think_ns);
 	else
-		say(&answer->text, "and no work between operations,");
+		say(&answer->text, "With %s and no work between operations,", threads.s);
 }
 
 /*
@@ -148,7 +149,10 @@ static void table_claims(const struct outcome *outcome, struct answer *answer, c
 			add_ratio(outcome, answer, &claims[i], cores);
 }
 
-/* To "is it faster?", from the ratios so far.  A distance that hardly occurred has no say. */
+/*
+ * To "is it faster?", from the ratios so far.  A distance that hardly occurred has no say.
+ * Where one is undecided, the sentences must speak for themselves.
+ */
 static const char *yes_or_no(const struct answer *answer)
 {
 	size_t counts[NR_VERDICTS] = { 0 }, i;
@@ -159,10 +163,10 @@ static const char *yes_or_no(const struct answer *answer)
 			counts[at->verdict] +=
 				!isnan(at->ratio.low) || isnan(answer->ratios[i].row->ratio.low);
 	if (!counts[VERDICT_FASTER])
-		return counts[VERDICT_INCONCLUSIVE] ? "Not clearly." : "No.";
+		return counts[VERDICT_INCONCLUSIVE] ? NULL : "No.";
 	if (counts[VERDICT_SLOWER] || counts[VERDICT_EQUIVALENT])
 		return "It depends.";
-	return counts[VERDICT_INCONCLUSIVE] ? "In some cases." : "Yes.";
+	return counts[VERDICT_INCONCLUSIVE] ? NULL : "Yes.";
 }
 
 void answer_cas(const struct outcome *outcome, struct answer *answer)

@@ -132,7 +132,8 @@ const struct compare_row *part_busiest(const struct part_result *result, u64 mos
 	for_each_row(row, &result->compared) {
 		if (row->point.threads > most || firmness(result, row) < best)
 			continue;
-		best = firmness(result, row);
+		/* However firm, one thread is no answer to a question about contention. */
+		best = row->point.threads > 1 ? firmness(result, row) : 1;
 		busiest = row;
 	}
 	return busiest;

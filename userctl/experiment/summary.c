@@ -45,24 +45,6 @@ static size_t find_columns(const struct answer *answer, struct column *columns)
 	return count;
 }
 
-static void ratio_cell(struct table *table, const struct compare_result *compared,
-		       const struct compare_distance *at)
-{
-	double value = at->ratio.value;
-
-	if (at->noisy || isnan(at->ratio.low))
-		table_cell(table, at->noisy ? "machine too busy" : "too few rounds");
-	else if (at->verdict == VERDICT_EQUIVALENT)
-		table_cell(table, "same, within %g%%", 100 * compared->margin);
-	else if (!has_winner(at))
-		table_cell(table, "%+.0f%% to %+.0f%%", floor(100 * (at->ratio.low - 1)),
-			   ceil(100 * (at->ratio.high - 1)));
-	else if (value >= 2)
-		table_cell(table, "%.*f times as fast", value < 10, value);
-	else
-		table_cell(table, "%.0f%% %s", 100 * fabs(value - 1), verdict_names[at->verdict]);
-}
-
 static void add_cell(struct table *table, const struct answer *answer, const char *subject,
 		     const struct column *column)
 {
@@ -74,7 +56,7 @@ static void add_cell(struct table *table, const struct answer *answer, const cha
 			if (strcmp(ratio->subject.s, subject) != 0 ||
 			    !belongs(column, ratio->cores, at->transfer_ns))
 				continue;
-			ratio_cell(table, ratio->compared, at);
+			table_cell(table, "%s", compare_cell(ratio->compared, at).s);
 			return;
 		}
 	}

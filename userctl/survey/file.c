@@ -2,6 +2,7 @@
 /* A survey's file: what its records say of the survey, how large it may grow, and resuming it. */
 #include "core/host.h"
 #include "userctl/base/clock.h"
+#include "userctl/experiment/outcome.h"
 #include "userctl/machine/facts.h"
 #include "userctl/survey/survey.h"
 
@@ -21,6 +22,8 @@
 #define MOST_RECORDS 40000
 /* A record of more threads keeps no row for each. */
 #define MOST_THREAD_ROWS 8
+/* Histograms are most of a record.  After a series' first, one record in this many keeps its own. */
+#define HISTOGRAM_PERIOD 4
 
 struct survey_times survey_times(const struct record *const *records, size_t count)
 {
@@ -190,7 +193,6 @@ static void describe(const struct survey *survey, struct record *record)
 
 static void mark(struct survey *survey, struct record *record)
 {
-	struct sm_rows *threads = &record->res.threads;
 	u32 i;
 
 	plan_set(record, PLAN_SURVEY, "%s", survey->id.s);
@@ -205,10 +207,26 @@ static void mark(struct survey *survey, struct record *record)
 			record_set(record, SM_MACHINE, fact->key, "%s", sm_text_str(&fact->value));
 	}
 	sm_facts_free(&survey->machine);
-	if (threads->count > MOST_THREAD_ROWS) {
-		sm_host_free(threads->rows);
-		*threads = (struct sm_rows){ 0 };
-	}
+}
+
+static void drop_rows(struct sm_rows *rows)
+{
+	sm_host_free(rows->rows);
+	*rows = (struct sm_rows){ 0 };
+}
+
+static void trim(const struct survey *survey, struct record *record)
+{
+	const struct experiment *experiment = experiment_find(plan_fact(record, PLAN_EXPERIMENT));
+	u64 random = survey->saved;
+
+	if (record->res.threads.count > MOST_THREAD_ROWS)
+		drop_rows(&record->res.threads);
+	if (!experiment || part_is_about_tail(experiment->parts))
+		return;
+	if (plan_flag(record, PLAN_PILOT) ||
+	    (plan_number(record, PLAN_PAIR) && sm_random(&random) % HISTOGRAM_PERIOD))
+		drop_rows(&record->res.buckets);
 }
 
 int survey_save(struct survey *survey)
@@ -220,6 +238,7 @@ int survey_save(struct survey *survey)
 		u64 before = survey->saver.bytes;
 
 		mark(survey, record);
+		trim(survey, record);
 		ret = saver_add(&survey->saver, record);
 		if (!plan_is(record, PLAN_KIND, "compare"))
 			continue;
