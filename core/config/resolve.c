@@ -101,7 +101,8 @@ static int refuse_cpu(u32 cpu, const struct sm_config *cfg, const struct sm_cpu_
 
 	sm_cpu_list_format(&cfg->cpus, &asked);
 	sm_cpu_list_format(usable, &allowed);
-	sm_fail(err, "cpus=%s: CPU %u is offline, absent or not ours to use; allowed: %s",
+	sm_fail(err,
+		"cpus=%s: CPU %u is offline, absent or not allowed to this process; allowed: %s",
 		sm_excerpt(sm_text_str(&asked)).s, cpu, sm_text_str(&allowed));
 	sm_text_free(&asked);
 	sm_text_free(&allowed);
@@ -165,7 +166,7 @@ static int resolve_slice(struct sm_config *cfg, struct sm_error *err)
 	if (cfg->slice_us < 2 * busy_us)
 		return sm_fail(
 			err,
-			"slice_us=%llu: too short for hold_ns, think_ns and stall_ns; allowed with them: %llu to %d",
+			"slice_us=%llu: must be at least twice hold_ns, think_ns and stall_ns together; allowed with them: %llu to %d",
 			cfg->slice_us, 2 * busy_us, SM_MAX_SLICE_US);
 	return 0;
 }

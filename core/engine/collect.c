@@ -135,12 +135,12 @@ static const char *counter_trouble(int error)
 	case EPERM:
 		return "not permitted; see kernel.perf_event_paranoid";
 	case EBUSY:
-		return "more events than the PMU can count at once";
+		return "more events than the CPU can count at once";
 	case ENOMEM:
 	case EMFILE:
 		return "out of memory or descriptors";
 	default:
-		return "no PMU here counts it";
+		return "this machine has no counter for it";
 	}
 }
 
@@ -205,7 +205,7 @@ static void judge(const struct sm_run *run, bool enough, struct sm_result *res)
 		reason = "the threads were not all running for long enough to measure";
 	} else if (res->status == SM_STATUS_OK) {
 		res->status = SM_STATUS_STUCK;
-		reason = "a thread did not reach the first slice";
+		reason = "a thread never started to work";
 	}
 	if (res->status != SM_STATUS_OK)
 		sm_facts_add(&res->facts[SM_RUN], "reason", "%s", reason);

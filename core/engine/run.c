@@ -99,7 +99,7 @@ int sm_run_create(const struct sm_config *cfg, const struct sm_machine *machine,
 
 	if (!clock->hz || !clock->step_parts || sm_step_ps(clock) > 1000ULL * MAX_STEP_NS) {
 		sm_fail(err,
-			"the clock is too coarse: it must tick every %d ns, and ticks every %llu",
+			"the clock is too coarse: it must tick every %d ns, and ticks every %llu ns",
 			MAX_STEP_NS, sm_step_ps(clock) / 1000);
 		return -EOPNOTSUPP;
 	}

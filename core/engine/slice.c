@@ -32,7 +32,7 @@ static void await_plan(struct sm_thread *t, u32 round)
 		last_ns = now_ns;
 		if (waited_ns > MEETING_TIMEOUT_NS) {
 			sm_run_stop(t->run, SM_STATUS_STUCK,
-				    "a thread did not reach the next slice");
+				    "a thread stopped responding for 3 seconds");
 		} else if (waited_ns < MEETING_SPIN_NS && !t->work.crowded) {
 			sm_host_cond_resched();
 			sm_relax();

@@ -23,7 +23,7 @@ void sm_entry(struct sm_page *page, const char *label);
 /* A blank at which no line is broken. */
 #define SM_TIE "\x1f"
 
-/* A number tied to its unit, or "?". */
+/* A number tied to its unit, or "unknown". */
 struct sm_word sm_page_ps(u64 ps);
 struct sm_word sm_page_ns(u64 ns);
 struct sm_word sm_page_count(u64 value);
@@ -42,8 +42,10 @@ static inline bool sm_page_has(const struct sm_page *page, const char *key, cons
 
 /* Phrases for an entry. */
 void sm_say_percentiles(struct sm_page *page, const struct sm_acquire *digest);
-void sm_say_throughput(struct sm_page *page);
-/* How the first two CPUs are related, after a comma, if the record says. */
+/* @deed is one operation, such as "took the lock". */
+void sm_say_throughput(struct sm_page *page, const char *deed);
+void sm_say_transfer(struct sm_page *page, u64 ps, u64 from, u64 to);
+/* How the first two CPUs are related, in brackets, if the record says. */
 void sm_say_relation(struct sm_page *page);
 
 #endif

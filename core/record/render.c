@@ -78,15 +78,18 @@ static void say_context(struct sm_page *page)
 	const char *waiter = sm_fact(page->res, SM_IMPL, "queued_waiter");
 
 	if (preempt)
-		sm_say(page, "preemption on");
+		sm_say(page, "The threads could be preempted, as processes can.");
 	else
-		sm_say(page, "%s off: the hardware's raw cost",
-		       sm_page_has(page, "context", "noirq") ? "interrupts" : "preemption");
+		sm_say(page, "%s off, so this is the hardware's own cost.",
+		       sm_page_has(page, "context", "noirq") ? "Interrupts were" :
+							       "Preemption was");
 	if (sm_page_has(page, "backoff", "pg"))
-		sm_say(page, preempt ? ": backoff sleeps, as in PostgreSQL" :
-				       "; backoff sleeps are counted, not taken");
+		sm_say(page,
+		       preempt ?
+			       " A long wait sleeps, as in PostgreSQL." :
+			       " Where PostgreSQL would sleep, a waiter counts that and goes on.");
 	if (*waiter)
-		sm_say(page, "; a queued waiter %s", waiter);
+		sm_say(page, " In the LWLock's queue, a waiter %s.", waiter);
 	sm_entry(page, "context");
 }
 
@@ -95,21 +98,26 @@ static void say_measured(struct sm_page *page)
 {
 	const struct sm_summary *sum = &page->res->summary;
 
-	sm_say(page, "%s ops in %s", sm_page_count(sum->ops).s, sm_page_ns(sum->measured_ns).s);
+	sm_say(page, "%s operations took %s.", sm_page_count(sum->ops).s,
+	       sm_page_ns(sum->measured_ns).s);
 	if (sm_known(sum->observed_ns) && sum->observed_ns)
-		sm_say(page, "; another %s went to timing waits", sm_page_ns(sum->observed_ns).s);
+		sm_say(page, " Another %s went to timing single acquisitions.",
+		       sm_page_ns(sum->observed_ns).s);
 	if (sm_known(sum->dropped_ns) && sum->dropped_ns)
-		sm_say(page, "; %s more were dropped as disturbed", sm_page_ns(sum->dropped_ns).s);
+		sm_say(page, " %s more were disturbed, and do not count.",
+		       sm_page_ns(sum->dropped_ns).s);
 	sm_entry(page, "measured");
 
 	if (!sm_known(sum->cpu_ns))
 		return;
-	sm_say(page, "%s/op", sm_page_ps(sm_muldiv(sum->cpu_ns, 1000, sum->ops)).s);
+	sm_say(page, "An operation cost %s of CPU time",
+	       sm_page_ps(sm_muldiv(sum->cpu_ns, 1000, sum->ops)).s);
 	if (sm_known(sum->user_ns) && sum->user_ns && sum->system_ns)
 		sm_say(page, ", %s of it in the kernel", sm_percent(sum->system_ns, sum->cpu_ns).s);
 	if (sm_known(sum->spin_fraction_ppm) && sum->spin_fraction_ppm)
-		sm_say(page, ", %s in the slow path",
+		sm_say(page, ", %s of it in waiting for the lock",
 		       sm_percent(sum->spin_fraction_ppm, 1000000).s);
+	sm_say(page, ".");
 	sm_entry(page, "cpu time");
 }
 
@@ -125,7 +133,7 @@ static void say_counters(struct sm_page *page)
 		if (sm_parse_decimal(value, 0, &events))
 			sm_say(page, "%s %s", counters->items[i].key, value);
 		else
-			sm_say(page, "%s %s per op (%s in all)", counters->items[i].key,
+			sm_say(page, "%s %s per operation (%s in all)", counters->items[i].key,
 			       sm_decimal(sm_muldiv(events, 1000000, page->res->summary.ops), 6).s,
 			       sm_page_count(events).s);
 		sm_entry(page, "counter");
@@ -137,19 +145,46 @@ static void say_noise(struct sm_page *page)
 	const struct sm_workload *workload = workload_of(page->res);
 	const struct sm_summary *sum = &page->res->summary;
 
+	sm_say(page, "There were ");
 	if (sm_known(sum->irqs))
 		sm_say(page, "%s interrupts, ", sm_page_count(sum->irqs).s);
-	sm_say(page, "%s preemptions and %s gaps in %s slices; %s dropped as disturbed, %s missed",
-	       sm_page_count(sum->preemptions).s, sm_page_count(sum->gaps).s,
-	       sm_page_count(sum->slices).s, sm_page_count(sum->dropped_slices).s,
-	       sm_page_count(sum->missed_slices).s);
+	sm_say(page, "%s preemptions and %s unexplained delays of 50" SM_TIE "us or more.",
+	       sm_page_count(sum->preemptions).s, sm_page_count(sum->gaps).s);
+	sm_say(page, " The run had %s stretch%s of work, with %s dropped as disturbed",
+	       sm_page_count(sum->slices).s, sum->slices == 1 ? "" : "es",
+	       sum->dropped_slices ? sm_page_count(sum->dropped_slices).s : "none");
+	if (sum->missed_slices)
+		sm_say(page, "; %s more did not start, since a thread was late",
+		       sm_page_count(sum->missed_slices).s);
+	sm_say(page, ".");
 	sm_entry(page, "noise");
 
 	if (sm_known(sum->violations))
-		sm_say(page, "checked: %s violations", sm_page_count(sum->violations).s);
+		sm_say(page, "checked: %s violations of mutual exclusion",
+		       sm_page_count(sum->violations).s);
 	else if (workload && workload->locking)
-		sm_say(page, "not checked: this control is exempt");
+		sm_say(page, "not checked: %s",
+		       page->res->status != SM_STATUS_OK ||
+				       *sm_fact(page->res, SM_WARNING, "unchecked") ?
+			       "no two threads were seen to try the lock" :
+			       "this is not meant to keep other threads out");
 	sm_entry(page, "exclusion");
+}
+
+/* What sm_render_rows() is about to write. */
+static void say_legend(struct sm_page *page)
+{
+	const struct sm_result *res = page->res;
+
+	if (!res->buckets.count)
+		return;
+	sm_say(page,
+	       "A row counts the samples from low_ns up to high_ns, and cum_pct is the percentage up to there. A bar is the count for each ns of the row's width");
+	if (sm_known(res->handoff.count) && res->handoff.count)
+		sm_say(page,
+		       ": = where the lock came from another thread (a handoff), * where its last owner got it again (kept)");
+	sm_say(page, ".");
+	sm_entry(page, "rows");
 }
 
 static void say_title(struct sm_page *page)
@@ -176,11 +211,11 @@ static u32 lines_in(const struct sm_text *text, size_t from)
 	return lines;
 }
 
-/* In @room lines, the worst in full and the rest by name.  Returns a bit for each of the former. */
+/* In @room lines, the worst in full and the rest by their number.  Returns a bit for each of the former. */
 static u32 say_spoilers(struct sm_page *page, u32 room)
 {
 	size_t start = page->out->len, i;
-	u32 present = 0, said = 0;
+	u32 present = 0, said = 0, unsaid = 0;
 
 	for (i = 0; i < ARRAY_SIZE(spoilers); i++)
 		present |= (u32) !!*sm_fact(page->res, SM_WARNING, spoilers[i]) << i;
@@ -197,9 +232,11 @@ static u32 say_spoilers(struct sm_page *page, u32 room)
 		}
 		said |= 1U << i;
 	}
-	for (; i < ARRAY_SIZE(spoilers); i++)
-		if (present & 1U << i)
-			sm_say(page, "%s%s", page->line.len ? ", " : "see below: ", spoilers[i]);
+	for (present &= ~said; present; present &= present - 1)
+		unsaid++;
+	if (unsaid)
+		sm_say(page, "%u%s warning%s about these numbers: see below", unsaid,
+		       said ? " more" : "", unsaid == 1 ? "" : "s");
 	sm_entry(page, "warning");
 	return said;
 }
@@ -252,8 +289,10 @@ void sm_render(const struct sm_result *res, u32 rows, struct sm_text *out)
 	}
 	say_noise(&page);
 	say_warnings(&page, said);
-	if (measured)
+	if (measured) {
+		say_legend(&page);
 		sm_render_rows(res, rows, out);
+	}
 	out->failed |= page.line.failed || answer.failed;
 	sm_text_free(&page.line);
 	sm_text_free(&answer);

@@ -65,10 +65,9 @@ static int check(struct sm_config *cfg, struct sm_error *err)
 	if (!sm_given(cfg, LINES))
 		cfg->lines = DEFAULT_LINES;
 	if (cfg->lines < MIN_LINES || cfg->lines & (cfg->lines - 1))
-		return sm_fail(
-			err,
-			"lines=%llu: not a chain's length; allowed: a power of two from %d to %d",
-			cfg->lines, MIN_LINES, SM_MAX_LINES);
+		return sm_fail(err,
+			       "lines=%llu: cannot be timed; allowed: a power of two from %d to %d",
+			       cfg->lines, MIN_LINES, SM_MAX_LINES);
 	return check_atomics(cfg, err);
 }
 
@@ -215,17 +214,34 @@ static bool collect(struct sm_run *run, struct sm_result *res)
 	return true;
 }
 
+static const char *whereabouts(const struct sm_page *page)
+{
+	static const char *const places[SM_NR_STATES] = {
+		[SM_STATE_OWN] = "in its own cache",
+		[SM_STATE_MODIFIED] = "modified in the other CPU's cache",
+		[SM_STATE_EXCLUSIVE] = "unmodified in the other CPU's cache",
+		[SM_STATE_SHARED] = "in both CPUs' caches",
+		[SM_STATE_MEMORY] = "in no cache",
+	};
+	u32 state;
+
+	for (state = 0; state < SM_NR_STATES; state++)
+		if (sm_page_has(page, "state", sm_params[SM_PARAM_STATE].words[state]))
+			return places[state];
+	return sm_fact(page->res, SM_CONFIG, "state");
+}
+
 static void say_answer(struct sm_page *page)
 {
 	const struct sm_result *res = page->res;
 	const struct sm_access *access = &res->access;
 
-	sm_say(page, "%s for one %s by CPU %s, in state %s", sm_page_ps(access->cost_ps).s,
-	       sm_fact(res, SM_CONFIG, "op"), sm_page_count(access->from).s,
-	       sm_fact(res, SM_CONFIG, "state"));
+	sm_say(page, "On CPU %s, one %s takes %s if the line is %s.", sm_page_count(access->from).s,
+	       sm_fact(res, SM_CONFIG, "op"), sm_page_ps(access->cost_ps).s, whereabouts(page));
 	if (sm_known(access->to)) {
-		sm_say(page, "; the other is CPU %llu", access->to);
+		sm_say(page, " The other is CPU %llu", access->to);
 		sm_say_relation(page);
+		sm_say(page, ".");
 	}
 	sm_entry(page, "access");
 }
@@ -234,13 +250,17 @@ static void say_details(struct sm_page *page)
 {
 	const struct sm_access *access = &page->res->access;
 
-	if (sm_known(access->from_miss_ps))
-		sm_say(page, "in that state a load takes CPU %llu %s longer than a hit",
-		       access->from, sm_page_ps(access->from_miss_ps).s);
-	if (sm_known(access->to_miss_ps))
-		sm_say(page, ", and CPU %llu %s", access->to, sm_page_ps(access->to_miss_ps).s);
+	if (sm_known(access->from_miss_ps)) {
+		sm_say(page,
+		       "With the line there, a load took %s longer than a cache hit on CPU %llu",
+		       sm_page_ps(access->from_miss_ps).s, access->from);
+		if (sm_known(access->to_miss_ps))
+			sm_say(page, ", and %s longer on CPU %llu",
+			       sm_page_ps(access->to_miss_ps).s, access->to);
+		sm_say(page, ".");
+	}
 	sm_entry(page, "check");
-	sm_say(page, "%s, each the mean access of a chain through %s lines",
+	sm_say(page, "There are %s samples. Each is the mean of one access to each of %s lines.",
 	       sm_page_count(access->timings).s, sm_page_count(page->res->acquire.batch).s);
 	sm_entry(page, "samples");
 }

@@ -14,9 +14,10 @@ static int check(struct sm_config *cfg, struct sm_error *err)
 			"threads=%llu: pingpong runs pairs of CPUs; allowed: an even number up to %u",
 			cfg->threads, cfg->cpus.count);
 	if (cfg->op > SM_OP_STORE)
-		return sm_fail(err,
-			       "op=%s: pingpong cannot spin on it; allowed: cas, xchg or store",
-			       sm_params[SM_PARAM_OP].words[cfg->op]);
+		return sm_fail(
+			err,
+			"op=%s: pingpong cannot pass a line back and forth with it; allowed: cas, xchg or store",
+			sm_params[SM_PARAM_OP].words[cfg->op]);
 	return 0;
 }
 
@@ -138,12 +139,11 @@ static bool collect(struct sm_run *run, struct sm_result *res)
 
 static void say_pair(struct sm_page *page, const struct sm_pair_row *pair)
 {
-	sm_say(page, "%s one way, CPU %llu to %llu", sm_page_ps(pair->median_ps).s, pair->from,
-	       pair->to);
+	sm_say_transfer(page, pair->median_ps, pair->from, pair->to);
 	if (!pair->id)
 		sm_say_relation(page);
-	sm_say(page, " (lines from %s to %s)", sm_page_ps(pair->min_ps).s,
-	       sm_page_ps(pair->max_ps).s);
+	sm_say(page, ". The fastest line measured takes %s, and the slowest %s.",
+	       sm_page_ps(pair->min_ps).s, sm_page_ps(pair->max_ps).s);
 	sm_entry(page, "transfer");
 }
 
@@ -162,9 +162,10 @@ static void say_details(struct sm_page *page)
 
 	for (i = 1; i < res->pairs.count; i++)
 		say_pair(page, sm_pair_row(res, i));
-	sm_say_throughput(page);
+	sm_say_throughput(page, "moved a line");
 	sm_entry(page, "throughput");
-	sm_say(page, "%s, each the mean one-way time of a batch of %s round trips on one line",
+	sm_say(page,
+	       "There are %s samples. Each is the mean one-way time of %s round trips of one line.",
 	       sm_page_count(res->acquire.count).s, sm_page_count(res->acquire.batch).s);
 	sm_entry(page, "samples");
 }

@@ -83,7 +83,7 @@ refused() {
 
 @test "a failed run prints no throughput" {
 	run -1 native --impl busted --threads 2 --duration-ms 20000
-	[[ $output != *ns/op* ]]
+	[[ $output != *'# throughput'* ]]
 }
 
 @test "empty is exempt from the check, and says so" {
@@ -171,7 +171,7 @@ refused() {
 	refused 'width=2: .*allowed: 1 or 4' --width 2
 	refused 'duration-ms=3600001: out of range; allowed: 0.01 to 3600000' --duration-ms 3600001
 	refused 'context=noirq: needs the kernel backend' --context noirq
-	refused 'slice_us=100: too short for hold_ns' --slice-us 100 --hold-ns 1000000
+	refused 'slice_us=100: must be at least twice hold_ns' --slice-us 100 --hold-ns 1000000
 	refused 'format=xml: .*allowed: table' --format xml
 	refused '--seed: needs a value' --seed
 }

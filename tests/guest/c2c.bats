@@ -22,7 +22,7 @@ json() {
 @test "insmod runs a ping-pong, and hist gives its distribution" {
 	run -0 guest "rmmod spinmod; insmod spinmod.ko workload=pingpong cpus=0,3 slice_us=100000 &&
 		cat $DEBUGFS/hist"
-	[[ $output == *'pingpong, 2 threads: ok'*'one way, CPU 0 to 3'*'batch'* ]]
+	[[ $output == *'pingpong, 2 threads: ok'*'from CPU 0 to 3'*'round trips'* ]]
 	grep -E '^ *[0-9.]+ +[0-9.]+ +[0-9]+' <<<"$output"
 }
 

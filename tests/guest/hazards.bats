@@ -19,7 +19,7 @@ AN_HOUR='duration_ms=3600000'
 
 @test "a thread that never arrives ends the run as stuck" {
 	run -0 json "fault=absent context=noirq $AN_HOUR"
-	holds '.status == "stuck" and (.run.reason | test("did not reach"))'
+	holds '.status == "stuck" and (.run.reason | test("stopped responding|never started"))'
 	holds '.status == "stuck"' "$(json "fault=absent threads=1 $AN_HOUR")"
 }
 
