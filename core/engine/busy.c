@@ -18,6 +18,8 @@
 #define MIN_TIMING_NS 4000
 #define MAX_TIMING_NS 50000
 #define TIMINGS 5
+/* In a slice the CPU learns to predict some of the thinks, so it may here too. */
+#define PASSES 3
 /* About what an operation with short work takes. */
 #define OPERATION_PS 60000
 /* No CPU multiplies twice in this time, whatever a stopped clock says. */
@@ -134,63 +136,99 @@ static void measure_turn(struct sm_thread *t, u64 timing_ps)
 	speed->turn_ps = sm_min(turn_ps[TIMINGS / 2], turn_ps[0] + turn_ps[0] / MAX_SHARED_PART);
 }
 
-enum rehearsal {
-	NO_WORK,
-	HOLDS,
-	THINKS,
+/* A lock that no other thread knows of. */
+struct rehearsal {
+	bool atomic; /* or it is no lock at all, as the run's is none */
+	u32 lock;
+	u32 counter;
 };
 
-/*
- * Take a lock of our own @count times, and return the time of one operation,
- * less its turns.  What work takes besides those depends on the atomic before
- * it, and for random thinks on a mispredicted branch, so both are here.
- */
-static sm_inline u64 rehearse_ps(struct sm_thread *t, const enum rehearsal work, u32 first,
-				 u32 count)
+static sm_inline void take(struct rehearsal *own)
 {
-	bool atomic = !(t->run->impl->flags & SM_NO_EXCLUSION);
-	u64 began = sm_ticks_ordered(), all_turns = 0, ps;
-	struct {
-		u32 lock, counter;
-	} own = { 0, 0 };
-	u32 i;
-
-	for (i = first; i < first + count; i++) {
-		u32 turns = work == THINKS ? sm_min(t->think_turns[i], LONG_TURNS) : SHORT_TURNS;
-
-		if (work == THINKS)
-			sm_work_turns(&t->work, turns);
-		if (atomic)
-			sm_arch_tas(sm_after_work(t, &own.lock), sizeof(own.lock));
-		/* A holder looks for the end of the slice, which here is over in any case. */
-		if (work == HOLDS && sm_load(&t->work.lingers))
-			(void)sm_stopped(sm_after_work(t, t));
-		sm_store(&own.counter, sm_load(&own.counter) + 1);
-		if (work == HOLDS)
-			sm_work_turns(&t->work, turns);
-		if (atomic)
-			sm_arch_unlock(sm_after_work(t, &own.lock), sizeof(own.lock));
-		all_turns += work == NO_WORK ? 0 : turns;
-	}
-	ps = ps_since(t, began);
-	return (ps - sm_min(ps, all_turns * t->speed.turn_ps)) / count;
+	if (own->atomic)
+		sm_arch_tas(&own->lock, sizeof(own->lock));
 }
 
+static sm_inline void touch(struct rehearsal *own)
+{
+	sm_store(&own->counter, sm_load(&own->counter) + 1);
+}
+
+static sm_inline void drop(struct rehearsal *own)
+{
+	if (own->atomic)
+		sm_arch_unlock(&own->lock, sizeof(own->lock));
+}
+
+/* These three return the time of @count operations, less the turns in them. */
+static SM_PLACED s64 rehearse_bare(struct sm_thread *t, struct rehearsal *own, u32 count)
+{
+	u64 began = sm_ticks_ordered();
+
+	while (count--) {
+		take(own);
+		touch(own);
+		drop(own);
+	}
+	return (s64)ps_since(t, began);
+}
+
+static SM_PLACED s64 rehearse_holds(struct sm_thread *t, struct rehearsal *own, u32 count)
+{
+	u64 began = sm_ticks_ordered();
+	u32 i;
+
+	for (i = 0; i < count; i++) {
+		take(sm_after_work(t, own));
+		touch(own);
+		sm_work_turns(&t->work, SHORT_TURNS);
+		drop(sm_after_work(t, own));
+	}
+	return (s64)(ps_since(t, began) - t->speed.turn_ps * count * SHORT_TURNS);
+}
+
+static SM_PLACED s64 rehearse_thinks(struct sm_thread *t, struct rehearsal *own, u32 count,
+				     const u16 *thinks)
+{
+	u64 began = sm_ticks_ordered(), all_turns = 0;
+
+	while (count--) {
+		u32 turns = sm_min(*thinks++, LONG_TURNS);
+
+		sm_work_turns(&t->work, turns);
+		take(sm_after_work(t, own));
+		touch(own);
+		drop(own);
+		all_turns += turns;
+	}
+	return (s64)(ps_since(t, began) - t->speed.turn_ps * all_turns);
+}
+
+static u64 each_ps(s64 all_ps, u32 count)
+{
+	return all_ps > 0 ? all_ps / count : 0;
+}
+
+/*
+ * What work takes besides its turns depends on the atomic beside it, and for
+ * random thinks on a mispredicted branch.  So it is timed with both.
+ */
 static void measure_starts(struct sm_thread *t, u64 timing_ps)
 {
-	u32 count = sm_min(timing_ps / OPERATION_PS, SM_CHOICES / TIMINGS), i;
+	struct rehearsal own = { .atomic = !(t->run->impl->flags & SM_NO_EXCLUSION) };
+	u32 count = sm_min(timing_ps / OPERATION_PS, SM_CHOICES / TIMINGS), i, pass;
 	u64 holds[TIMINGS], thinks[TIMINGS];
 	struct sm_speed *speed = &t->speed;
 
 	for (i = 0; i < TIMINGS; i++) {
-		/* Other thinks each time, or the CPU would learn them. */
-		u32 first = sm_random(&t->random) % (SM_CHOICES - count);
-		u64 hold_ps = rehearse_ps(t, HOLDS, first, count);
-		u64 bare_ps = rehearse_ps(t, NO_WORK, first, count);
-		u64 think_ps = t->work.think.ns ? rehearse_ps(t, THINKS, first, count) : 0;
+		const u16 *some = &t->think_turns[sm_random(&t->random) % (SM_CHOICES - count)];
+		s64 hold_ps = t->work.hold.ns ? rehearse_holds(t, &own, count) : 0;
+		s64 bare_ps = rehearse_bare(t, &own, count), think_ps = 0;
 
-		sm_insert_sorted(holds, i, hold_ps - sm_min(hold_ps, bare_ps));
-		sm_insert_sorted(thinks, i, think_ps - sm_min(think_ps, bare_ps));
+		for (pass = 0; t->work.think.ns && pass < PASSES; pass++)
+			think_ps += rehearse_thinks(t, &own, count, some);
+		sm_insert_sorted(holds, i, each_ps(hold_ps - bare_ps, count));
+		sm_insert_sorted(thinks, i, each_ps(think_ps / PASSES - bare_ps, count));
 	}
 	speed->hold_start_ps = holds[TIMINGS / 2];
 	/* Half way: a high figure makes the thinks more alike, and so the next figure low. */

@@ -126,7 +126,7 @@ struct sm_work {
 	struct sm_busy think;
 	struct sm_busy stall;
 	u32 stall_every; /* 0: never */
-	bool lingers; /* it holds or stalls */
+	bool lingers; /* it stalls, or holds for longer than a handoff may take anyway */
 	bool fenced; /* the lock does not go by the address that it is given */
 	bool never_releases;
 	bool passes_messages;

@@ -40,7 +40,7 @@ static int check_stride(const struct sm_config *cfg, struct sm_error *err)
 	if (cfg->stride != SM_FULL_STRIDE && cfg->spins_per_delay == SM_SPINS_PERLOCK)
 		return sm_fail(
 			err,
-			"spins_per_delay=perlock: packed locks have no room for it; allowed with stride=%llu: auto or a number",
+			"spins_per_delay=perlock: locks that are this close have no room for it; allowed with stride=%llu: auto or a number",
 			cfg->stride);
 	return 0;
 }
@@ -91,7 +91,7 @@ int sm_locking_check(struct sm_config *cfg, struct sm_error *err)
 	if (cfg->fault == SM_FAULT_HOLD && impl->flags & (SM_HOST_WAITS | SM_NO_EXCLUSION))
 		return sm_fail(
 			err,
-			"fault=hold: %s has no wait that can be cut short; allowed with it: none or absent",
+			"fault=hold: %s has no wait that can be cut short, so the run would hang; allowed with it: none or absent",
 			impl->name);
 	return check_stride(cfg, err);
 }
@@ -142,7 +142,7 @@ static void init_work(struct sm_work *work, const struct sm_run *run)
 		work->stall_every = 1;
 	else if (cfg->stall_ns)
 		work->stall_every = cfg->stall_every;
-	work->lingers = cfg->hold_ns || work->stall_every;
+	work->lingers = cfg->hold_ns > SM_USUAL_TRANSFER_NS || work->stall_every;
 	work->checks = !(cfg->impl->flags & SM_LOCKLESS);
 	work->spin_pretest = cfg->pretest != SM_PRETEST_NONE;
 	work->delay = cfg->delay;

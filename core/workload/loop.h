@@ -17,10 +17,10 @@ typedef void sm_release_fn(void *lock, struct sm_thread *t);
 
 static sm_inline void sm_touch(struct sm_slot *slot, u32 *counter, const enum sm_data data)
 {
-	if (data == SM_DATA_READ)
-		(void)sm_load(&slot->other);
-	else if (data == SM_DATA_SAME)
+	if (likely(data == SM_DATA_SAME))
 		sm_store(counter, sm_load(counter) + 1);
+	else if (data == SM_DATA_READ)
+		(void)sm_load(&slot->other);
 	else if (data == SM_DATA_OTHER)
 		sm_store(&slot->other, sm_load(&slot->other) + 1);
 }
@@ -189,7 +189,7 @@ static sm_inline bool sm_operate(struct sm_thread *t, sm_acquire_fn *acquire,
 	}
 
 	/* A queue that cannot be cut short must not hold the lock once for each waiter. */
-	if (works && t->work.lingers &&
+	if (works && unlikely(t->work.lingers) &&
 	    (unlikely(sm_stopped(t)) ||
 	     (general && t->work.stall_every && unlikely(!--t->until_stall) && !sm_stall(t)))) {
 		t->handoff = sm_is_handoff(t, slot);
@@ -205,7 +205,8 @@ static sm_inline bool sm_operate(struct sm_thread *t, sm_acquire_fn *acquire,
 	if (general && timed)
 		releasing = sm_ticks_ordered();
 	release(works ? sm_after_work(t, lock) : lock, works ? sm_after_work(t, t) : t);
-	t->now.ops += done;
+	if (shape != SM_WORKING)
+		t->now.ops += done;
 	if (works && unlikely(t->now.spins != spins))
 		t->now_locks[index].release_spins += t->now.spins - spins;
 	if (general) {
@@ -235,16 +236,23 @@ static sm_inline void sm_loop_observed(struct sm_thread *t, sm_acquire_fn *acqui
 	} while (sm_poll(t));
 }
 
-/* The bare loop with holds and thinks.  @operate is the lock's sm_operate(), inline or not. */
+/*
+ * The bare loop with holds and thinks.  @operate is the lock's sm_operate(),
+ * inline or not.  An atomic waits for every store before it, so operations
+ * are counted by the batch.
+ */
 static sm_inline void sm_loop_working(struct sm_thread *t, bool (*operate)(struct sm_thread *t))
 {
 	do {
 		u32 left = t->work.batch;
 
 		do {
-			if (!sm_think(t) || !operate(t))
+			if (unlikely((t->work.think.ns && !sm_think(t)) || !operate(t))) {
+				t->now.ops += t->work.batch - left;
 				return;
+			}
 		} while (likely(--left));
+		t->now.ops += t->work.batch;
 	} while (sm_poll(t));
 }
 

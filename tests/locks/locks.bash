@@ -141,6 +141,14 @@ assert_spins_without_calls() {
 	done
 }
 
+# assert_work_is_fenced ARCH FILE: in every lock's loops, holds and thinks wait for earlier loads.
+assert_work_is_fenced() {
+	local loops
+
+	loops=$(disassembly "$1" "$2" | awk -f "$ROOT/tests/locks/work.awk")
+	grep -q '^sm_mcs_working ' <<<"$loops" && ! grep -v ' ok$' <<<"$loops"
+}
+
 # assert_guest_instructions ARCH: of both backends, as scripts/vm builds them.
 assert_guest_instructions() {
 	local dir
@@ -149,6 +157,8 @@ assert_guest_instructions() {
 	assert_instructions "$1" "$dir/spinmod.ko"
 	assert_instructions "$1" "$dir/spinctl"
 	assert_spins_without_calls "$1" "$dir/spinmod.ko"
+	assert_work_is_fenced "$1" "$dir/spinmod.ko"
+	assert_work_is_fenced "$1" "$dir/spinctl"
 	assert_chains "$1" "$dir/spinmod.ko"
 	assert_chains "$1" "$dir/spinctl"
 }

@@ -138,6 +138,40 @@ static void long_work_ends_with_its_slice_and_keeps_its_place(void **state)
 	sm_run_destroy(run);
 }
 
+/* A product that is not 0 shows which addresses are made of it: one turn makes 16 into 65,536. */
+static void assert_next_lock_depends_on_the_think(const char *config)
+{
+	enum {
+		SLOTS = 65536 / sizeof(struct sm_slot)
+	};
+	static struct sm_slot slots[2 * SLOTS + 1];
+	struct sm_run *run = create(config, &machine);
+	struct sm_thread *t = run->threads[0];
+
+	memset(slots, 0, sizeof(slots));
+	sm_schedule(run);
+	run->stop.raised = 1;
+	t->slots = slots;
+	t->work.locks = (char *)slots->lock;
+	t->work.counters = (char *)&slots->counter;
+	t->work.batch = 1;
+	t->work.product = 16;
+	t->think_turns[0] = 1;
+	run->bare_loop(t);
+	assert_int_equal(slots[0].counter, 0);
+	assert_int_equal(slots[SLOTS].counter, 1);
+	/* It is still held, since the release went by the product once more. */
+	assert_int_equal(slots[SLOTS].lock[0], 1);
+	sm_run_destroy(run);
+}
+
+static void an_acquisition_depends_on_the_think_before_it(void **state)
+{
+	assert_next_lock_depends_on_the_think("impl=tas threads=1 think_ns=100");
+	assert_next_lock_depends_on_the_think("impl=tas threads=1 think_ns=100 fast_path=call");
+	assert_next_lock_depends_on_the_think("impl=tas threads=1 think_ns=100 pick=own");
+}
+
 static void calibration_notices_another_speed(void **state)
 {
 	struct sm_run *run = create("threads=1 think_ns=1000", &machine);
@@ -210,6 +244,7 @@ int main(void)
 		cmocka_unit_test(fixed_thinks_are_equal_in_the_same_loop),
 		cmocka_unit_test(the_counts_follow_the_speed_and_not_the_counter),
 		cmocka_unit_test(long_work_ends_with_its_slice_and_keeps_its_place),
+		cmocka_unit_test(an_acquisition_depends_on_the_think_before_it),
 		cmocka_unit_test(calibration_notices_another_speed),
 		cmocka_unit_test(a_slice_in_which_the_speed_changed_is_dropped_or_owned_up_to),
 		cmocka_unit_test(only_work_that_is_shorter_than_its_start_is_a_warning),
