@@ -25,6 +25,12 @@
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 #define check_printf(fmt, args) __attribute__((__format__(__printf__, fmt, args)))
 
+enum access {
+	ACCESS_READ,
+	ACCESS_WRITE,
+	ACCESS_UPDATE, /* reads, and may write, in one step */
+};
+
 /* A number below @limit, by splitmix64. */
 static inline unsigned int draw(uint64_t *state, unsigned int limit)
 {
@@ -94,7 +100,7 @@ void fail(enum verdict verdict, const char *fmt, ...) check_printf(2, 3)
 /* Catch crashes and hangs from here on, and note which code runs. */
 void hooks_init(void);
 /* An access by the running backend, if there is one. */
-void hooks_access(uintptr_t pc, uintptr_t address, size_t size, bool write, const char *verb);
+void hooks_access(uintptr_t pc, uintptr_t address, size_t size, enum access access);
 /* How many basic blocks have run: a measure of work that is the same on every try. */
 uint64_t hooks_blocks(void);
 /* The first place at or after @pc that has been reached, or 0. */
@@ -112,9 +118,10 @@ int *waits_semaphore(const void *semaphore);
 extern bool recording;
 
 /* The running backend is about to make this access. */
-void record_access(uintptr_t pc, uintptr_t address, const char *verb);
+void record_access(uintptr_t pc, uintptr_t address, enum access access);
 /* It has done something that is always shown. */
 void record_event(uintptr_t pc, const char *fmt, ...) check_printf(2, 3);
+void record_return(const char *what);
 /* It has made the access, so its effect can be seen. */
 void record_settle(void);
 void record_forget(void);
@@ -132,6 +139,6 @@ void rules_before_sleep(void);
 /* The state of the lock that the running backend is using, in words. */
 void rules_describe(char *text, size_t size);
 /* What lies at @address, or NULL if it is of no interest to a reader. */
-const char *rules_name(uintptr_t address);
+const char *rules_name(uintptr_t address, bool *is_lock);
 
 #endif

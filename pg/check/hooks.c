@@ -58,21 +58,21 @@ uintptr_t hooks_next_reached(uintptr_t pc)
 	return next ? start + (next - watch->reached) : 0;
 }
 
-void hooks_access(uintptr_t pc, uintptr_t address, size_t size, bool write, const char *verb)
+void hooks_access(uintptr_t pc, uintptr_t address, size_t size, enum access access)
 {
-	if (current < 0 || !memory_touch(address, size, write))
+	if (current < 0 || !memory_touch(address, size, access != ACCESS_READ))
 		return;
 	watch->blocks_at_access = watch->blocks;
 	watch->idle_seconds = 0;
 	schedule_step(pc, address);
 	last_pc = pc;
 	if (recording)
-		record_access(pc, address, verb);
+		record_access(pc, address, access);
 }
 
-#define READ(at, size) hooks_access(CALLER, (uintptr_t)(at), size, false, "reads")
-#define WRITE(at, size) hooks_access(CALLER, (uintptr_t)(at), size, true, "writes")
-#define UPDATE(at, size) hooks_access(CALLER, (uintptr_t)(at), size, true, "updates")
+#define READ(at, size) hooks_access(CALLER, (uintptr_t)(at), size, ACCESS_READ)
+#define WRITE(at, size) hooks_access(CALLER, (uintptr_t)(at), size, ACCESS_WRITE)
+#define UPDATE(at, size) hooks_access(CALLER, (uintptr_t)(at), size, ACCESS_UPDATE)
 
 /* From mark-asm.c.  The statement runs when this returns. */
 void check_asm(unsigned long address, unsigned long size, int writes, int divisible)

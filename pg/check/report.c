@@ -29,7 +29,10 @@ struct frame {
 struct step {
 	int backend;
 	uintptr_t pc;
-	bool is_event, changes;
+	bool is_event, is_return;
+	enum access access;
+	const char *object;
+	bool is_lock, changes, folded;
 	char action[64];
 	char state[96];
 	struct frame frame;
@@ -60,13 +63,18 @@ static struct step *add_step(uintptr_t pc)
 	return step;
 }
 
-void record_access(uintptr_t pc, uintptr_t address, const char *verb)
+void record_access(uintptr_t pc, uintptr_t address, enum access access)
 {
-	const char *name = rules_name(address);
+	bool is_lock;
+	const char *name = rules_name(address, &is_lock);
+	struct step *step;
 
-	if (!name)
+	if (!name || (!is_lock && access == ACCESS_READ))
 		return;
-	snprintf(add_step(pc)->action, sizeof(steps->action), "%s %s", verb, name);
+	step = add_step(pc);
+	step->is_lock = is_lock;
+	step->access = access;
+	step->object = name;
 	unsettled = true;
 }
 
@@ -80,8 +88,12 @@ void record_settle(void)
 	unsettled = false;
 	last = &steps[step_count - 1];
 	rules_describe(state, sizeof(state));
-	last->changes = strcmp(state, last->state);
+	last->changes =
+		strcmp(state, last->state) != 0 || (last->is_lock && last->access == ACCESS_WRITE);
 	strcpy(last->state, state);
+	snprintf(last->action, sizeof(last->action), "%s %s",
+		 last->changes || last->access == ACCESS_WRITE ? "writes to" : "reads",
+		 last->object);
 	for (int i = step_count - 2; i >= 0 && i >= step_count - SPIN_STEPS; i--) {
 		if (last->changes || steps[i].is_event || steps[i].changes)
 			break;
@@ -111,6 +123,13 @@ void record_event(uintptr_t pc, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(step->action, sizeof(step->action), fmt, args);
 	va_end(args);
+}
+
+void record_return(const char *what)
+{
+	record_event(last_pc, "%s", what);
+	if (recording)
+		steps[step_count - 1].is_return = true;
 }
 
 /* Start addr2line on return addresses, each of which lies just past its call. */
@@ -218,33 +237,67 @@ static void locate_steps(void)
 		int depth = read_frames(file, frames);
 
 		if (depth)
-			steps[i].frame = telling_frame(frames, depth, steps[i].is_event);
+			steps[i].frame = telling_frame(frames, depth, steps[i].is_return);
 	}
 	pclose(file);
 }
 
-/* Shown are events, where each turn ended, and each function's last change to the lock. */
-static bool is_shown(const struct step *step)
+/* The access after @step in its turn, with no event between, or NULL. */
+static struct step *next_access(struct step *step)
 {
-	const struct step *next = step + 1, *end = steps + step_count;
+	struct step *next = step + 1;
 
-	if (step->is_event || next == end || next->backend != step->backend)
-		return true;
-	if (!step->changes)
-		return false;
-	for (; next < end && next->backend == step->backend && !next->is_event; next++)
-		if (next->changes)
-			return !strstr(step->frame.function, "WaitListLock") &&
-			       strcmp(step->frame.function, next->frame.function);
-	return true;
+	return next < steps + step_count && next->backend == step->backend && !next->is_event ?
+		       next :
+		       NULL;
+}
+
+static struct step *next_change(struct step *step)
+{
+	while ((step = next_access(step)) && !step->changes)
+		;
+	return step;
+}
+
+/*
+ * Shown are events, each function's last change to the lock, and how far a
+ * backend had come when it was preempted.  The wait list's own lock is shown only
+ * where it is held across a switch.
+ */
+static bool is_shown(struct step *step)
+{
+	struct step *next, *last = step;
+
+	if (step->is_event || step->folded)
+		return step->is_event;
+	if (step->changes) {
+		next = next_change(step);
+		if (!next)
+			return true;
+		if (strstr(next->frame.function, "WaitListUnlock")) {
+			strcpy(step->state, next->state);
+			next->folded = true;
+		} else if (!strcmp(step->frame.function, next->frame.function)) {
+			return false;
+		}
+		return !strstr(step->frame.function, "WaitListLock");
+	}
+	while ((next = next_access(last))) {
+		if (next->is_lock || !step->is_lock)
+			return false;
+		last = next;
+	}
+	return last + 1 == steps + step_count || last[1].backend != step->backend;
 }
 
 static void print_step(struct step *step)
 {
 	char *slash = strrchr(step->frame.path, '/'), *file = slash ? slash + 1 : step->frame.path;
-	char *colon = strchr(file, ':');
+	char *colon = strchr(file, ':'), *function = step->frame.function;
 
-	printf("step\t%d\t%s\t%.*s\t%ld\t%s\t%s\t%d\n", step->backend + 1, step->frame.function,
+	if (!strncmp(function, "call_", strlen("call_")))
+		function += strlen("call_");
+	printf("step\t%d\t%s\t%.*s\t%ld\t%s\t%s\t%d\n", step->backend + 1, function,
 	       (int)strcspn(file, ":"), file, colon ? strtol(colon + 1, NULL, 10) : 0, step->action,
 	       step->state, step->changes);
 }

@@ -132,7 +132,7 @@ void rules_call(const char *function, enum lock lock, enum mode mode)
 
 void rules_return(const char *what)
 {
-	record_event(last_pc, "%s", what);
+	record_return(what);
 	all.of[current].in_call = false;
 	if (all.setter == current + 1) {
 		all.setter = 0;
@@ -155,7 +155,7 @@ void rules_acquired(void)
 	int holder = holder_against(self->lock, self->wants);
 
 	if (holder >= 0) {
-		record_event(last_pc, "%s", results[self->wants]);
+		record_return(results[self->wants]);
 		fail(VERDICT_VIOLATION,
 		     "two backends hold the %s at once. %s gave it to backend %d (%s) while backend %d held it (%s)",
 		     lock_names[self->lock], self->function, current + 1, mode_names[self->wants],
@@ -255,8 +255,9 @@ static bool within(uintptr_t address, const volatile void *start, size_t size)
 	return address - (uintptr_t)start < size;
 }
 
-const char *rules_name(uintptr_t address)
+const char *rules_name(uintptr_t address, bool *is_lock)
 {
+	*is_lock = true;
 	for (enum lock lock = LOCK_LW; lock <= LOCK_LW_INNER; lock++)
 		if (within(address, lwlock_of(lock), sizeof(LWLock)))
 			return "the lock";
@@ -268,6 +269,7 @@ const char *rules_name(uintptr_t address)
 	if (buffer_holds(address))
 		return "the lock";
 #endif
+	*is_lock = false;
 	if (within(address, MyProc, sizeof(PGPROC)))
 		return "its PGPROC";
 	if (within(address, ProcGlobal->allProcs, ProcGlobal->allProcCount * sizeof(PGPROC)))
@@ -311,7 +313,7 @@ void rules_describe(char *text, size_t size)
 		describe_word(&objects->flag, sizeof(objects->flag), text, size);
 		break;
 	default:
-		snprintf(text, size, "%#llx",
+		snprintf(text, size, "0x%llx",
 			 (unsigned long long)(objects->counter32.value + objects->counter64.value));
 	}
 }

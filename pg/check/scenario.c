@@ -354,7 +354,7 @@ static void check_end(void)
 	bool used[LOCKS] = {};
 
 	if (sum != (uint64)additions)
-		fail(VERDICT_VIOLATION, "an atomic update is lost: %d additions of 1 left %#llx",
+		fail(VERDICT_VIOLATION, "an atomic update is lost: %d additions of 1 left 0x%llx",
 		     additions, (unsigned long long)sum);
 	for (int i = 0; i < running->backends; i++) {
 		int strays = 0;

@@ -62,7 +62,7 @@ static int wake(uintptr_t pc, const void *channel, int most)
 
 void __wrap_PGSemaphoreLock(void *semaphore)
 {
-	hooks_access(CALLER, (uintptr_t)semaphore, 1, false, "reads");
+	hooks_access(CALLER, (uintptr_t)semaphore, 1, ACCESS_READ);
 	while (current < 0 || !*waits_semaphore(semaphore))
 		sleep_on(CALLER, semaphore);
 	--*waits_semaphore(semaphore);
@@ -70,7 +70,7 @@ void __wrap_PGSemaphoreLock(void *semaphore)
 
 bool __wrap_PGSemaphoreTryLock(void *semaphore)
 {
-	hooks_access(CALLER, (uintptr_t)semaphore, 1, false, "reads");
+	hooks_access(CALLER, (uintptr_t)semaphore, 1, ACCESS_READ);
 	if (current < 0 || !*waits_semaphore(semaphore))
 		return false;
 	--*waits_semaphore(semaphore);
@@ -81,7 +81,7 @@ void __wrap_PGSemaphoreUnlock(void *semaphore)
 {
 	if (current < 0)
 		return;
-	hooks_access(CALLER, (uintptr_t)semaphore, 1, false, "writes");
+	hooks_access(CALLER, (uintptr_t)semaphore, 1, ACCESS_READ);
 	++*waits_semaphore(semaphore);
 	if (!wake(CALLER, semaphore, 1))
 		record_event(CALLER, "posts a semaphore");
@@ -107,7 +107,7 @@ int __wrap_nanosleep(void) __attribute__((__alias__("__wrap_sched_yield")));
 
 static long futex(uintptr_t pc, uint32_t *word, int operation, uint32_t value, bool timed)
 {
-	hooks_access(pc, (uintptr_t)word, sizeof(*word), false, "reads");
+	hooks_access(pc, (uintptr_t)word, sizeof(*word), ACCESS_READ);
 	switch (operation & FUTEX_CMD_MASK) {
 	case FUTEX_WAKE:
 	case FUTEX_WAKE_BITSET:
@@ -148,7 +148,7 @@ long __wrap_syscall(long number, ...)
 
 static int try_mutex(uintptr_t pc, pthread_mutex_t *mutex)
 {
-	hooks_access(pc, (uintptr_t)mutex, sizeof(*mutex), true, "updates");
+	hooks_access(pc, (uintptr_t)mutex, sizeof(*mutex), ACCESS_UPDATE);
 	return __real_pthread_mutex_trylock(mutex);
 }
 
@@ -170,7 +170,7 @@ int __wrap_pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
 	int error;
 
-	hooks_access(CALLER, (uintptr_t)mutex, sizeof(*mutex), true, "updates");
+	hooks_access(CALLER, (uintptr_t)mutex, sizeof(*mutex), ACCESS_UPDATE);
 	error = __real_pthread_mutex_unlock(mutex);
 	wake(CALLER, mutex, 1);
 	return error;
