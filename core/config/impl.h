@@ -60,19 +60,11 @@ struct sm_loops {
 	sm_loop_fn *mixed[SM_NR_DATA];
 };
 
-/* For a lock whose state is per process: the native backend runs it in processes, not threads. */
-struct sm_process_ops {
-	int (*create)(struct sm_run *run); /* before the processes are forked; 0 or -errno */
-	void (*destroy)(struct sm_run *run); /* once they are gone */
-	void (*enter)(struct sm_thread *t); /* in each process, before sm_run_thread() */
-	void (*leave)(struct sm_thread *t); /* and after it */
-};
-
 /*
  * A lock's machine code.  Where code lies moves its speed by more than most
  * patches do, so it is there many times over, and a run takes one placement.
- * The build supplies this for the registry's locks; whoever loads a lock at
- * run time fills one in.
+ * The build supplies this for the registry's locks; a lock in another host
+ * brings its own.
  */
 struct sm_code {
 	/* Of the instructions and constants, whatever their address and the lock's name. */
@@ -103,8 +95,6 @@ struct sm_impl {
 	void (*describe)(struct sm_facts *facts);
 	/* Optional.  For an atomic that counts its operations: the count at @lock after a slice. */
 	u64 (*count)(const void *lock);
-	/* Optional.  Without it the lock runs in threads. */
-	const struct sm_process_ops *process;
 	/*
 	 * Optional.  The lock lives in another host, such as a PostgreSQL server, and
 	 * this runs the effective @cfg there.  0 and a result, or -errno and a reason.

@@ -39,6 +39,9 @@ sm_sources = $(if $(filter $1,$(SM_LOCKS)),$(call sm_file,$1),-include \
 
 spinmod-operations: $(SM_REASONS)
 
+# A driver's path is not one that make could take as a prerequisite.
+.PHONY: $(SM_OUT)/ops/driver.why
+
 # With one __LINE__ for all, as the server has, moved lines leave the machine code as it was.
 $(SM_REASONS): $(SM_OUT)/ops/%.why:
 	@mkdir -p $(@D)
@@ -97,7 +100,8 @@ SM_COUNT := $(or $(SPINMOD_ORDERS),$(if $(SM_LLD),32,16))
 SM_SERVERS := $(addprefix $(SM_INSTALL)/bin/postgres-,$(shell seq 0 $$(($(SM_COUNT) - 1))))
 sm_seed = $$(($(SPINMOD_SEED) * 1000 + $1 + 1))
 
-$(SM_OUT)/objects: $(SM_ENGINE) $(filter $(SM_OUT)/%,$(SM_OBJECTS))
+$(SM_OUT)/pg/server/start.o: $(SM_OUT)/ops
+$(SM_OUT)/objects: $(SM_ENGINE) $(SM_OPERATIONS) $(filter $(SM_OUT)/%,$(SM_OBJECTS))
 	printf '%s\n' $(SM_OBJECTS) $(SM_ENGINE) $(SM_OPERATIONS) >$@
 
 $(SM_SERVERS): $(SM_INSTALL)/bin/postgres-%: $(SM_OUT)/objects

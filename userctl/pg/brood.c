@@ -106,6 +106,17 @@ static void kill_all(time_t since)
 	}
 }
 
+/* PGDATA, PGPORT and the like are meant for the user's own servers. */
+static void forget_postgres(void)
+{
+	char **from, **to = environ;
+
+	for (from = environ; *from; from++)
+		if (strncmp(*from, "PG", 2) != 0)
+			*to++ = *from;
+	*to = NULL;
+}
+
 /* Returns only on failure, with errno set. */
 static void become(const struct brood_program *what)
 {
@@ -119,7 +130,7 @@ static void become(const struct brood_program *what)
 	for (i = 0; i < BROOD_FDS; i++)
 		if (dup2(copies[i], i) < 0)
 			return;
-	clearenv();
+	forget_postgres();
 	for (change = what->program.env; *change; change++)
 		putenv((char *)*change);
 	setrlimit(RLIMIT_CORE, &no_core);

@@ -12,7 +12,7 @@
 #define BROOD_FDS 5
 
 struct brood_program {
-	struct program program; /* its argv[0] is a path */
+	struct program program; /* its argv[0] is a path, and its env only sets */
 	int fds[BROOD_FDS]; /* its descriptors from 0 on */
 	uid_t uid; /* if not 0, whom to run it as */
 	gid_t gid;

@@ -102,13 +102,11 @@ static void close_files(struct cluster *cluster)
 	close(cluster->places);
 }
 
-/* Of the user's environment it gets only what finds programs and libraries. */
 static bool launch(struct cluster *cluster, const char *const *argv, int grace_ms,
 		   struct cluster_failure *failure)
 {
 	const struct cluster_use *use = &cluster->use;
-	char *env[] = { xasprintf("PATH=%s", getenv("PATH") ?: "/usr/bin:/bin"),
-			xasprintf("LD_LIBRARY_PATH=%s", getenv("LD_LIBRARY_PATH") ?: ""),
+	char *env[] = { xasprintf("LC_ALL=C"),
 			xasprintf(SM_PG_OPERATION_VARIABLE "=%s", use->op ? use->op->name : ""),
 			xasprintf(SM_PG_BACKENDS_VARIABLE "=%u", use->backends), NULL };
 	struct brood_program what = { .grace_ms = grace_ms };
