@@ -89,6 +89,14 @@ void warn_more(struct sm_facts *warnings, const char *code, const char *fmt, ...
 	sm_text_free(&sentence);
 }
 
+void warn_of_distances(struct sm_facts *warnings)
+{
+	if (!sm_facts_get(warnings, "modes"))
+		warn_more(
+			warnings, "modes",
+			"The CPUs were moved while we measured, as a virtual machine's host can do. Each distance between them has its own results.");
+}
+
 void warn_as_record(struct sm_facts *warnings, const struct record *record)
 {
 	static const char *const lasting[] = { "emulated", "ignored", "crowded", "mixed",

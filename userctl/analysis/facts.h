@@ -5,18 +5,10 @@
 
 #include <math.h>
 
+#include "userctl/analysis/distance.h"
 #include "userctl/analysis/stats.h"
 #include "userctl/base/memory.h"
 #include "userctl/record/plan_facts.h"
-
-/* Two transfer costs further apart than this factor were measured between different CPUs. */
-#define MOVED_FACTOR 1.5
-
-/* In any one unit.  False if either is NaN. */
-static inline bool transfers_differ(double a, double b)
-{
-	return a > MOVED_FACTOR * b || b > MOVED_FACTOR * a;
-}
 
 /* Frees @text.  Free what is returned. */
 char *finish_text(struct sm_text *text);
@@ -57,9 +49,18 @@ static inline bool record_counts(const struct record *record)
 	return record_ok(record) && measure_of(sum->ops) > 0 && measure_of(sum->measured_ns) > 0;
 }
 
+/* Above zero, or NaN. */
 static inline double record_transfer_ns(const struct record *record)
 {
-	return measure_of(sm_transfer_ps(&record->res)) / 1000;
+	return measure_of(sm_transfer_ps(&record->res) ?: SM_UNKNOWN) / 1000;
+}
+
+/* Whether its first two CPUs were at one distance before it, and at another after. */
+static inline bool record_moved(const struct record *record)
+{
+	const struct sm_transfer *transfer = &record->res.transfer;
+
+	return transfers_differ(measure_of(transfer->before_ps), measure_of(transfer->after_ps));
 }
 
 /* How many code addresses its plan had to choose from. */
@@ -80,6 +81,8 @@ bool record_is_setting(const struct record *record, const struct sm_fact *fact);
 
 /* A result's warnings are sentences, by a short and stable code.  Add one to those of @code. */
 void warn_more(struct sm_facts *warnings, const char *code, const char *fmt, ...) sm_printf(3, 4);
+/* Say, once, that the results are at several distances. */
+void warn_of_distances(struct sm_facts *warnings);
 /* Take over those of @record's warnings that hold for every run of its config. */
 void warn_as_record(struct sm_facts *warnings, const struct record *record);
 

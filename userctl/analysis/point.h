@@ -74,6 +74,8 @@ struct series {
 void series_add(struct series *series, const struct point *point);
 /* After the last series_add().  Fewer than two points have no peak. */
 void series_find_peak(struct series *series);
+/* That of the first of its points that has one, or NaN. */
+double series_transfer_ns(const struct series *series);
 void series_free(struct series *series);
 
 #endif

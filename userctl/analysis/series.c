@@ -31,6 +31,16 @@ void series_find_peak(struct series *series)
 	}
 }
 
+double series_transfer_ns(const struct series *series)
+{
+	const struct point *point;
+
+	for_each_point(point, series)
+		if (!isnan(point->value[METRIC_TRANSFER]))
+			return point->value[METRIC_TRANSFER];
+	return NAN;
+}
+
 void series_free(struct series *series)
 {
 	free(series->label);

@@ -142,4 +142,7 @@ COMMAND(sweep, .order = 14,
 		{ "budget", "SECONDS", "choose duration_ms so that it takes about this long" },
 		{ "dry-run", NULL, "print the plan and its time, and run nothing" },
 		{ "resume", NULL, "make the runs that the file of -o still lacks" }, REPLAY_FLAG),
+	.rewords = FLAGS({ "duration-ms", "MS", "the length of one run (default: 100)" },
+			 { "warmup-ms", "MS",
+			   "the warm-up before each run (default: a tenth of it)" }),
 	.takes = TAKES_RUN | TAKES_PLOT, .main = sweep_main, .show = sweep_show);

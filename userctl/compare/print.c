@@ -88,7 +88,7 @@ static void ratio_cells(const struct page *page, struct table *table, const stru
 {
 	key_cells(page, table, row);
 	if (page->distances)
-		table_cell(table, isnan(at->transfer_ns) ? "-" : "%.0f ns", at->transfer_ns);
+		table_cell(table, "%s", show_distance(at->transfer_ns).s);
 	if (!page->locks)
 		table_cell(table, "%s", show_rate(at->point.ops_per_s.value).s);
 	table_cell(table, "%s", row->baseline ? show_ratio(at->ratio.value).s : "");
@@ -109,10 +109,7 @@ static void print_ratio_key(const struct page *page)
 	paragraph(
 		page->format, stdout,
 		"The ratio is throughput over that of %s. With 95%% confidence, every true ratio lies between its low and high.%s",
-		result->rows->point.label,
-		page->distances ?
-			" \"Apart\" is the time that a cache line takes between the first two CPUs." :
-			"");
+		result->rows->point.label, page->distances ? " " APART_KEY : "");
 }
 
 void compare_print_ratios(const struct compare_result *result, enum format format,

@@ -2,9 +2,8 @@
 /*
  * Pairs rounds up, sorts the pairs by the distance between the CPUs, and judges each distance.
  *
- * A hypervisor can keep two CPUs near for a second and far for the next, and locks rank
- * differently at the two.  Pairs are sorted and dropped by the machine's behaviour alone,
- * never by their throughput, which would bias the ratio.
+ * Pairs are sorted and dropped by the machine's behaviour alone, never by their
+ * throughput, which would bias the ratio.
  */
 #include "userctl/compare/rounds.h"
 
@@ -13,15 +12,11 @@
 
 static enum quality quality_of(const struct record *record)
 {
-	const struct sm_transfer *transfer = &record->res.transfer;
-
 	if (!record_counts(record))
 		return UNUSABLE;
 	if (record_disturbed(record))
 		return DISTURBED;
-	if (transfers_differ(measure_of(transfer->before_ps), measure_of(transfer->after_ps)))
-		return MOVED;
-	return CLEAN;
+	return record_moved(record) ? MOVED : CLEAN;
 }
 
 static void append(struct rounds *rounds, const struct round *round)
@@ -40,7 +35,7 @@ void rounds_add(struct rounds *rounds, const struct record *record, size_t index
 		.addresses = record_addresses(record),
 		.ops = measure_of(res->summary.ops),
 		.ns = measure_of(res->summary.measured_ns),
-		.transfer_ns = record_transfer_ns(record) > 0 ? record_transfer_ns(record) : NAN,
+		.transfer_ns = record_transfer_ns(record),
 		.site = { res->transfer.from, res->transfer.to,
 			  record_number(record, SM_CONFIG, "node") },
 		.quality = quality_of(record),
@@ -74,7 +69,7 @@ static int by_place(const void *left, const void *right)
 	return (a->record > b->record) - (a->record < b->record);
 }
 
-/* The baseline's transfer costs, in order, from its rounds that are no worse than @worst. */
+/* The baseline's transfer costs, from its rounds that are no worse than @worst. */
 static size_t list_transfers(const struct rounds *rounds, enum quality worst, double *ns)
 {
 	const struct round *round;
@@ -83,49 +78,17 @@ static size_t list_transfers(const struct rounds *rounds, enum quality worst, do
 	for_each_round(round, rounds) if (!round->variant && round->quality <= worst &&
 					  !isnan(round->transfer_ns)) ns[count++] =
 		round->transfer_ns;
-	stats_median(ns, count, STATS_ALPHA);
 	return count;
-}
-
-/* The middle of the most of the sorted @ns that are one distance.  *@members: how many. */
-static double densest(const double *ns, size_t count, size_t *members)
-{
-	size_t best = 0, start, end = 0;
-
-	for (*members = 0, start = 0; start < count; start++) {
-		while (end < count && !transfers_differ(ns[start], ns[end]))
-			end++;
-		if (end - start > *members) {
-			*members = end - start;
-			best = start;
-		}
-	}
-	return count ? ns[best + *members / 2] : NAN;
 }
 
 static void find_distances(struct rounds *rounds)
 {
 	double *ns = xcalloc(rounds->count, sizeof(*ns));
-	size_t count = list_transfers(rounds, CLEAN, ns), members, left, at, i;
+	size_t count = list_transfers(rounds, CLEAN, ns);
 
 	if (count < STATS_LEAST)
 		count = list_transfers(rounds, DISTURBED, ns);
-	rounds->commonest = rounds->nr_distances = 0;
-	while (rounds->nr_distances < COMPARE_MAX_DISTANCES) {
-		double found = densest(ns, count, &members);
-
-		/* Too few for an interval are stray probes. */
-		if (rounds->nr_distances && members < STATS_LEAST)
-			break;
-		for (at = rounds->nr_distances; at && rounds->distances_ns[at - 1] > found; at--)
-			rounds->distances_ns[at] = rounds->distances_ns[at - 1];
-		rounds->distances_ns[at] = found;
-		rounds->commonest += rounds->nr_distances++ && at <= rounds->commonest;
-		for (left = 0, i = 0; i < count; i++)
-			if (transfers_differ(ns[i], found))
-				ns[left++] = ns[i];
-		count = left;
-	}
+	rounds->distances = distances_find(ns, count, STATS_LEAST);
 	free(ns);
 }
 
@@ -151,18 +114,9 @@ struct match {
 
 static struct match match_of(const struct rounds *rounds, struct round *round, struct round *base)
 {
-	struct match match = { round, base, sm_max(round->quality, base->quality),
-			       rounds->commonest };
-	const double *ns = rounds->distances_ns;
-	bool moved;
-	size_t i;
+	struct match match = { round, base, sm_max(round->quality, base->quality), 0 };
+	bool moved = !distances_match(&rounds->distances, base->transfer_ns, &match.distance);
 
-	for (i = 0; i < rounds->nr_distances; i++)
-		if (fabs(log(base->transfer_ns / ns[i])) <
-		    fabs(log(base->transfer_ns / ns[match.distance])))
-			match.distance = i;
-	moved = isnan(base->transfer_ns) ? rounds->nr_distances > 1 :
-					   transfers_differ(base->transfer_ns, ns[match.distance]);
 	/* Variants that are placed differently are meant to differ. */
 	if (!memcmp(round->site, base->site, sizeof(base->site)))
 		moved |= transfers_differ(round->transfer_ns, base->transfer_ns);
@@ -234,16 +188,16 @@ void rounds_judge(struct rounds *rounds, struct compare_row *row, size_t compari
 {
 	struct match *matches = xcalloc(rounds->count, sizeof(*matches));
 	/* Each distance is one more chance of a false winner. */
-	double alpha = STATS_ALPHA / (double)(comparisons * rounds->nr_distances);
+	double alpha = STATS_ALPHA / (double)(comparisons * rounds->distances.count);
 	size_t i;
 
-	row->nr_distances = rounds->nr_distances;
-	row->commonest = rounds->commonest;
+	row->nr_distances = rounds->distances.count;
+	row->commonest = rounds->distances.commonest;
 	if (row->variant)
 		match_up(rounds, row, matches);
-	for (i = 0; i < rounds->nr_distances; i++) {
+	for (i = 0; i < rounds->distances.count; i++) {
 		row->distances[i] = (struct compare_distance){
-			.transfer_ns = rounds->distances_ns[i],
+			.transfer_ns = rounds->distances.ns[i],
 			.effort = NAN,
 		};
 		judge_distance(matches, row, i, alpha, margin);

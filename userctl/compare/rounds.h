@@ -33,11 +33,7 @@ struct round {
 struct rounds {
 	struct round *items;
 	size_t count;
-
-	/* From rounds_survey(). */
-	double distances_ns[COMPARE_MAX_DISTANCES];
-	size_t nr_distances;
-	size_t commonest;
+	struct distances distances; /* from rounds_survey() */
 };
 
 #define for_each_round(round, rounds) \

@@ -77,10 +77,8 @@ static void warn_of_machine(struct compare_result *result, const struct compare_
 		warn_more(
 			&result->warnings, "noisy",
 			"Other work took the CPUs, or they were moved, in nearly every round. Such rounds decide nothing: measure again on a quieter machine.");
-	if (row->nr_distances > 1 && is_new(result, "modes"))
-		warn_more(
-			&result->warnings, "modes",
-			"The CPUs were moved during the run, as a virtual machine's host can do. Each distance between them has its own results.");
+	if (row->nr_distances > 1)
+		warn_of_distances(&result->warnings);
 }
 
 static void warn_of_config(struct compare_result *result, const struct compare_row *row,
@@ -168,7 +166,8 @@ void compare_warn(struct compare_result *result)
 		if (result->broken[i] && result->broken[i] != result->failure)
 			warn_of_failure(result, result->broken[i]);
 	for_each_row(row, result)
-		for_each_distance(at, row) warn_of_unfairness(result, row, at);
+		for_each_distance(at, row)
+			warn_of_unfairness(result, row, at);
 	for_each_row(row, result) {
 		warn_as_record(&result->warnings, row->point.record);
 		warn_of_checks(result, row);
@@ -176,8 +175,7 @@ void compare_warn(struct compare_result *result)
 		if (result->emulated)
 			continue;
 		warn_of_sleeps(result, row);
-		for_each_distance(at, row)
-		{
+		for_each_distance(at, row) {
 			warn_of_machine(result, row, at);
 			warn_of_config(result, row, at);
 		}

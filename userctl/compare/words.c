@@ -162,14 +162,6 @@ struct sm_word compare_cell(const struct compare_result *result, const struct co
 	return cell;
 }
 
-static struct sm_word distance(const struct compare_distance *at)
-{
-	struct sm_word word;
-
-	snprintf(word.s, sizeof(word.s), "%.0f ns", at->transfer_ns);
-	return word;
-}
-
 /* Of the @count @rows, which agree.  A distance at which nothing is known is left to the table. */
 static void put_predicate(struct sm_text *out, const struct compare_result *result,
 			  const struct compare_row *const *rows, size_t count, const char *baseline)
@@ -192,7 +184,8 @@ static void put_predicate(struct sm_text *out, const struct compare_result *resu
 		aside = put_claim(out, result, &claim, said ? "" : baseline);
 		if (!isnan(claim.at->transfer_ns))
 			sm_text_printf(out, "%s while %s are %s apart", aside ? "," : "",
-				       said ? "they" : cpus, distance(claim.at).s);
+				       said ? "they" : cpus,
+				       show_distance(claim.at->transfer_ns).s);
 		said++;
 	}
 	if (!said)

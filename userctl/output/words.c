@@ -70,6 +70,15 @@ struct sm_word show_ratio(double ratio)
 	return word;
 }
 
+struct sm_word show_distance(double ns)
+{
+	struct sm_word word = unknown;
+
+	if (showable(ns))
+		snprintf(word.s, sizeof(word.s), "%.0f ns", ns);
+	return word;
+}
+
 struct sm_word show_metric(enum metric_id metric, double value)
 {
 	static struct sm_word (*const shows[])(double) = {

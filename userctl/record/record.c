@@ -76,6 +76,9 @@ int record_config(const struct record *record, struct sm_config *cfg, struct sm_
 		    sm_config_set(cfg, fact->key, sm_text_str(&fact->value), err))
 			return -EINVAL;
 	}
+	/* Before records had the key, think times were all equal. */
+	if (cfg->think_ns && !sm_given(cfg, THINK_DIST))
+		return sm_config_set(cfg, "think_dist", "fixed", err);
 	return 0;
 }
 

@@ -81,19 +81,46 @@ static const struct flag *own_flag(const struct command *command, const char *wo
 	return NULL;
 }
 
+/* Whether any of @words is the same flag as @word. */
+static bool has_flag(char *const *words, const char *word)
+{
+	char *name = xasprintf("%.*s", (int)strcspn(word + 2, "="), word + 2);
+
+	while (*words && !is_flag(*words, name))
+		words++;
+	free(name);
+	return *words;
+}
+
+/* @word is a flag, or "" for the arguments. */
+static bool is_typed_only(const struct command *command, const char *word)
+{
+	const char *const *name;
+
+	for (name = command->typed_only; name && *name; name++)
+		if (**name ? is_flag(word, *name) : !*word)
+			return true;
+	return false;
+}
+
 /* A file may come from anybody: it chooses no file to write, and no program to run. */
 static bool may_replay(const struct command *command, const struct options *typed, const char *word)
 {
-	const char *const *name = command->typed_only;
-
 	if (*word != '-')
 		return !typed->nr_args;
-	while (name && *name)
-		if (is_flag(word, *name++))
-			return false;
+	if (word[1] != '-' || !word[2] || is_flag(word, "replay") || is_about_output(word))
+		return false;
+	/* Each --vary is an axis of its own; any other flag that is typed replaces all its uses. */
+	if (has_flag(typed->argv, word) && !is_flag(word, "vary"))
+		return false;
+	if (is_typed_only(command, word)) {
+		note("%.*s is not taken from a file; type it if you want it",
+		     (int)strcspn(word, "="), word);
+		return false;
+	}
 	if (is_flag(word, "cpus") || is_flag(word, "place"))
 		return !sm_given(&typed->cfg, CPUS) && typed->place == PLACE_DEFAULT;
-	return word[1] == '-' && word[2] && !is_flag(word, "replay") && !is_about_output(word);
+	return true;
 }
 
 /* Append to @argv those of @words that count: all but --replay if they are @typed's own. */
@@ -114,11 +141,43 @@ static char **add_words(char **argv, char *const *words, const struct command *c
 	return argv;
 }
 
+/*
+ * Before records had think_dist, think times were all equal, and a comparison had none unless
+ * it was given one.  Says so after the @saved words, which have room for two more.
+ */
+static void add_old_defaults(char **saved, const struct records *records)
+{
+	static char no_think[] = "--think-ns=0", fixed[] = "--think-dist=fixed";
+	const struct record *record = records->items;
+	char **end = saved;
+
+	if (*sm_fact(&record->res, SM_CONFIG, "think_dist"))
+		return;
+	while (*end)
+		end++;
+	if (plan_is(record, PLAN_KIND, "compare") && !has_flag(saved, no_think))
+		*end++ = no_think;
+	for (; record < records->items + records->count; record++)
+		if (measure_of(record_number(record, SM_CONFIG, "think_ns")) > 0)
+			*end = fixed;
+}
+
+static int refuse_arguments(const struct record *record)
+{
+	char *line = xasprintf("%s", plan_fact(record, PLAN_LINE));
+
+	make_printable(line);
+	note("the saved command was: %s", line);
+	free(line);
+	return bad_input(
+		"--replay: a file may not choose what is built and run; type its arguments too, if you trust them");
+}
+
 static int replay_plan(const struct options *typed, const struct command *command,
 		       const struct records *records)
 {
 	char *line = xasprintf("%s", plan_fact(records->items, PLAN_LINE)), **saved, **argv;
-	size_t count = strlen(line) + 3, i;
+	size_t count = strlen(line) + 5, i;
 	struct options opts;
 	bool help;
 	int ret;
@@ -128,6 +187,8 @@ static int replay_plan(const struct options *typed, const struct command *comman
 	saved = xcalloc(count, sizeof(*saved));
 	argv = xcalloc(count, sizeof(*argv));
 	split_words(line, saved);
+	if (saved[0] && saved[1])
+		add_old_defaults(saved + 2, records);
 	argv[0] = xasprintf("%s", command->name);
 	/* The line starts with "spinctl" and the command. */
 	add_words(add_words(argv + 1, saved + 2, command, typed), typed->argv + 1, command, typed);
@@ -164,7 +225,9 @@ int replay_main(struct options *opts, int (*main)(struct options *opts))
 	if (!own_flag(maker, "--replay") || !*plan_fact(records.items, PLAN_LINE))
 		maker = NULL;
 	if (maker && (single ? records.count > 1 : maker == opts->command)) {
-		ret = replay_plan(opts, maker, &records);
+		ret = !opts->nr_args && is_typed_only(maker, "") ?
+			      refuse_arguments(records.items) :
+			      replay_plan(opts, maker, &records);
 	} else if (!single) {
 		ret = bad_input("replay=%s: not made by spinctl %s; try spinctl %s --replay", path,
 				opts->command->name, maker ? maker->name : "run");

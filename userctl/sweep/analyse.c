@@ -2,11 +2,16 @@
 /* Sorts a sweep's records into points and series, and finds where each series tips. */
 #include "userctl/sweep/sweep.h"
 
+/* Fewer runs than this part at another distance are stray probes. */
+#define DISTANCE_PART 10
+
 struct run {
 	const struct record *record;
 	size_t position;
 	u64 point;
 	u64 repeat;
+	size_t rank; /* of its distance: 0 for the commonest between its two CPUs */
+	bool stray; /* it was at none of their distances, or moved from one to another */
 };
 
 static bool read_grid(const struct record *record, struct grid *grid)
@@ -90,8 +95,10 @@ static size_t gather(const struct record *const *records, size_t count, struct r
 
 	for (i = 0; i < count; i++) {
 		const struct record *record = records[i];
-		struct run run = { record, i, plan_number(record, PLAN_POINT),
-				   plan_number(record, PLAN_REPEAT) };
+		struct run run = { .record = record,
+				   .position = i,
+				   .point = plan_number(record, PLAN_POINT),
+				   .repeat = plan_number(record, PLAN_REPEAT) };
 		u64 repeats = plan_number(record, PLAN_REPEATS);
 
 		if (strcmp(plan_kind(record), "sweep") != 0)
@@ -124,135 +131,211 @@ static int by_run(const void *left, const void *right)
 	return (a->position > b->position) - (a->position < b->position);
 }
 
-/* From the runs of one point.  False if it has no throughput to show. */
-static bool measure(const struct run *run, const struct run *end, struct sweep_result *result,
-		    struct point *point)
+static int by_site(const void *left, const void *right)
 {
-	u64 repeat = SM_UNKNOWN;
+	const struct record *a = ((const struct run *)left)->record;
+	const struct record *b = ((const struct run *)right)->record;
 
-	*point = point_of("", run->record);
-	point->index = run->point;
-	for (; run < end && !record_failed(run->record); run++) {
-		/* A record that was passed on twice counts once. */
-		if (record_counts(run->record) && run->repeat != repeat) {
-			point_add(point, run->record);
-			repeat = run->repeat;
-		}
-	}
-	if (run < end) {
-		const char *reason = sm_fact(&run->record->res, SM_RUN, "reason");
-
-		result->failures[result->nr_failures++] = (struct sweep_gap){
-			run->point, *reason ? reason : sm_status_names[run->record->res.status]
-		};
-		point_free(point);
-	}
-	point_measure(point);
-	result->runs += point->nr_records;
-	return point->nr_records;
+	if (a->res.transfer.from != b->res.transfer.from)
+		return a->res.transfer.from < b->res.transfer.from ? -1 : 1;
+	if (a->res.transfer.to != b->res.transfer.to)
+		return a->res.transfer.to < b->res.transfer.to ? -1 : 1;
+	return strcmp(sm_fact(&a->res, SM_CONFIG, "node"), sm_fact(&b->res, SM_CONFIG, "node"));
 }
 
-/* Put @point on the x axis, in its series.  There is room for every series of the grid. */
-static void place(struct point *point, struct sweep_result *result)
+/* Over the whole sweep, so that the points of a series are at one distance. */
+static void rank_distances(struct run *runs, size_t count, struct sweep_result *result)
+{
+	double *ns = xcalloc(count, sizeof(*ns));
+	struct run *first, *end, *run;
+	size_t known, at;
+
+	qsort(runs, count, sizeof(*runs), by_site);
+	for (first = runs; first < runs + count; first = end) {
+		struct distances found;
+
+		for (known = 0, end = first; end < runs + count && !by_site(first, end); end++) {
+			ns[known] = record_transfer_ns(end->record);
+			known += !isnan(ns[known]) && !record_moved(end->record);
+		}
+		found = distances_find(ns, known, sm_max(known / DISTANCE_PART, 2));
+		result->nr_distances = sm_max(result->nr_distances, found.count);
+		for (run = first; run < end; run++) {
+			run->stray =
+				!distances_match(&found, record_transfer_ns(run->record), &at) ||
+				record_moved(run->record);
+			run->rank = at == found.commonest ? 0 : at + (at < found.commonest);
+		}
+	}
+	free(ns);
+}
+
+/* The first of the runs from @run to @end that failed is the point's fate. */
+static bool note_failure(const struct run *run, const struct run *end, struct sweep_result *result)
+{
+	const char *reason;
+
+	while (run < end && !record_failed(run->record))
+		run++;
+	if (run == end)
+		return false;
+	reason = sm_fact(&run->record->res, SM_RUN, "reason");
+	result->failures[result->nr_failures++] =
+		(struct sweep_gap){ run->point,
+				    *reason ? reason : sm_status_names[run->record->res.status] };
+	return true;
+}
+
+/* Fill @ranked from the runs of one point.  Stray ones count only if there are no others. */
+static void measure(const struct run *first, const struct run *end, struct sweep_result *result,
+		    struct point *ranked)
 {
 	const struct axis *axis = &result->grid.axes[result->x_axis];
-	size_t stride = grid_stride(&result->grid, result->x_axis), index = point->index;
-	size_t position = index / stride % axis->count;
-	struct series *series =
-		&result->series[index / stride / axis->count * stride + index % stride];
-	u64 millionths;
+	size_t position = first->point / grid_stride(&result->grid, result->x_axis) % axis->count,
+	       i;
+	struct point point = point_of("", first->record);
+	u64 repeat = SM_UNKNOWN, millionths;
+	const struct run *run;
+	bool steady = false;
 
-	if (!series->label)
-		series->label = grid_label(&result->grid, index, (int)result->x_axis);
-	point->label = series->label;
-	point->x_text = axis->values[position];
-	point->x = (double)position;
-	if (axis->numeric && !sm_parse_decimal(point->x_text, 6, &millionths))
-		point->x = (double)millionths / 1e6;
-	series_add(series, point);
-	result->nr_points++;
+	point.index = first->point;
+	point.x_text = axis->values[position];
+	point.x = (double)position;
+	if (axis->numeric && !sm_parse_decimal(point.x_text, 6, &millionths))
+		point.x = (double)millionths / 1e6;
+	for (i = 0; i < MAX_DISTANCES; i++)
+		ranked[i] = point;
+	for (run = first; run < end; run++)
+		steady |= record_counts(run->record) && !run->stray;
+	for (run = first; run < end; run++) {
+		/* A record that was passed on twice counts once. */
+		if (!record_counts(run->record) || run->repeat == repeat)
+			continue;
+		repeat = run->repeat;
+		result->runs++;
+		if (steady && run->stray)
+			result->moved++;
+		else
+			point_add(&ranked[run->rank], run->record);
+	}
+	for (i = 0; i < MAX_DISTANCES; i++)
+		point_measure(&ranked[i]);
 }
 
-static void warn(struct sweep_result *result)
+/* Which line of the grid @index lies on, along the x axis. */
+static size_t line_of(const struct sweep_result *result, size_t index)
 {
-	size_t starved = 0, few = 0, disturbed = 0, moved = 0, i, j;
-	size_t least = stats_min_samples(STATS_ALPHA);
-	struct sm_facts *warnings = &result->warnings;
-	const struct point *point;
+	size_t stride = grid_stride(&result->grid, result->x_axis);
 
-	if (result->runs < result->planned_runs)
-		warn_more(warnings, "incomplete", "Only %zu of %zu runs were made.", result->runs,
-			  result->planned_runs);
-	for (i = 0; i < result->nr_series; i++) {
-		for_each_point(point, &result->series[i]) {
-			warn_as_record(warnings, point->record);
-			starved += point_starved(point);
-			few += point->nr_records < least;
-			for (j = 0; j < point->nr_records; j++) {
-				disturbed += record_has_warning(point->records[j], "disturbed");
-				moved += record_has_warning(point->records[j], "moved");
-			}
-		}
+	return index / stride / result->grid.axes[result->x_axis].count * stride + index % stride;
+}
+
+/* There is room for a series at each distance of each line.  One thread is at all distances. */
+static void place(const struct point *ranked, struct sweep_result *result)
+{
+	struct series *series = &result->series[MAX_DISTANCES * line_of(result, ranked->index)];
+	struct sweep_point *point = &result->points[result->nr_points];
+	bool anywhere = ranked->nr_records && isnan(ranked->value[METRIC_TRANSFER]);
+	size_t rank;
+
+	for (rank = 0; rank < MAX_DISTANCES; rank++) {
+		if (ranked[rank].nr_records)
+			point->at[point->count++] = ranked[rank];
+		if (ranked[rank].nr_records || anywhere)
+			series_add(&series[rank], ranked[rank].nr_records ? &ranked[rank] : ranked);
 	}
-	if (few)
-		warn_more(warnings, "few_runs", "An interval needs %zu runs of a combination.",
-			  least);
-	if (result->emulated)
+	point->tipping = "";
+	result->nr_points += !!point->count;
+}
+
+/* Keep the series that have a point of their own, and name them. */
+static void finish_series(struct sweep_result *result, size_t count)
+{
+	struct series *series, *kept;
+	struct point *point;
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		series = &result->series[i];
+		if (!series->count || (i % MAX_DISTANCES && isnan(series_transfer_ns(series)))) {
+			series_free(series);
+			continue;
+		}
+		kept = &result->series[result->nr_series++];
+		*kept = *series;
+		kept->label = grid_label(&result->grid, kept->points->index, (int)result->x_axis);
+		for_each_point(point, kept)
+			point->label = kept->label;
+		if (result->grid.axes[result->x_axis].numeric)
+			series_find_peak(kept);
+	}
+}
+
+static int by_line(const void *left, const void *right, void *result)
+{
+	const struct point *a = ((const struct sweep_point *)left)->at;
+	const struct point *b = ((const struct sweep_point *)right)->at;
+
+	if (line_of(result, a->index) != line_of(result, b->index))
+		return line_of(result, a->index) < line_of(result, b->index) ? -1 : 1;
+	return (a->x > b->x) - (a->x < b->x);
+}
+
+static void mark_tipping(struct sweep_result *result, const struct point *at, const char *how)
+{
+	struct sweep_point *point;
+
+	if (!at)
 		return;
-	if (starved)
-		warn_more(
-			warnings, "starved",
-			"In %zu of %zu combinations a thread was starved (see min share), so the throughput is that of fewer threads.",
-			starved, result->nr_points);
-	if (disturbed)
-		warn_more(warnings, "disturbed",
-			  "In %zu of %zu runs a thread lost its CPU for a while.", disturbed,
-			  result->runs);
-	if (moved)
-		warn_more(warnings, "moved", "In %zu of %zu runs the CPUs were moved.", moved,
-			  result->runs);
+	for_each_sweep_point(point, result) if (point->at->records == at->records &&
+						!*point->tipping) point->tipping = how;
 }
 
 void sweep_analyse(const struct record *const *records, size_t count, struct sweep_result *result)
 {
-	struct run *runs = xcalloc(count, sizeof(*runs));
-	size_t start, end, points, i;
-	struct point point;
+	struct run *runs = xcalloc(count, sizeof(*runs)), *first, *end;
+	struct point ranked[MAX_DISTANCES];
+	size_t points, i;
 
 	memset(result, 0, sizeof(*result));
 	count = gather(records, count, runs, result);
 	points = result->grid.nr_points;
 	result->failures = xcalloc(points, sizeof(*result->failures));
-	result->series = xcalloc(points, sizeof(*result->series));
+	result->points = xcalloc(points, sizeof(*result->points));
+	result->series = xcalloc(MAX_DISTANCES * points, sizeof(*result->series));
 	result->x_axis = choose_x(&result->grid);
+	if (!result->emulated)
+		rank_distances(runs, count, result);
 	qsort(runs, count, sizeof(*runs), by_run);
-	for (start = 0; start < count; start = end) {
-		for (end = start; end < count && runs[end].point == runs[start].point; end++)
+	for (first = runs; first < runs + count; first = end) {
+		for (end = first; end < runs + count && end->point == first->point; end++)
 			;
-		if (measure(&runs[start], &runs[end], result, &point))
-			place(&point, result);
+		if (note_failure(first, end, result))
+			continue;
+		measure(first, end, result, ranked);
+		place(ranked, result);
 	}
-	for (i = 0; i < points; i++) {
-		if (result->grid.axes[result->x_axis].numeric)
-			series_find_peak(&result->series[i]);
-		if (result->series[i].count)
-			result->series[result->nr_series++] = result->series[i];
+	finish_series(result, MAX_DISTANCES * points);
+	for (i = 0; i < result->nr_series; i++) {
+		mark_tipping(result, result->series[i].peak, "peak");
+		mark_tipping(result, result->series[i].half, "half");
 	}
+	qsort_r(result->points, result->nr_points, sizeof(*result->points), by_line, result);
 	result->planned_runs = (points - sm_min(points, result->nr_skipped + result->nr_failures)) *
 			       result->repeats;
-	warn(result);
+	sweep_warn(result);
 	free(runs);
 }
 
 void sweep_free(struct sweep_result *result)
 {
-	struct point *point;
+	struct sweep_point *point;
 
-	while (result->nr_series--) {
-		for_each_point(point, &result->series[result->nr_series])
-			point_free(point);
-		series_free(&result->series[result->nr_series]);
-	}
+	for_each_sweep_point(point, result) while (point->count)
+		point_free(&point->at[--point->count]);
+	while (result->nr_series)
+		series_free(&result->series[--result->nr_series]);
+	free(result->points);
 	grid_free(&result->grid);
 	free(result->series);
 	free(result->skipped);

@@ -196,6 +196,9 @@ static int check_same(const struct schedule *schedule, const struct session *ses
 	int ret = differs("settings", plan_fact(record, PLAN_BASE), schedule->plan.settings);
 	size_t i;
 
+	if (record_has_old_waits(record))
+		return bad_input(
+			"cannot resume: the saved sweep made its hold and think times in an older way; --replay measures all of it anew");
 	for (i = 0; i < GRID_MAX_AXES && !ret; i++)
 		ret = differs("axes", grid_spec(record, i),
 			      schedule->specs[i] ? schedule->specs[i] : "");

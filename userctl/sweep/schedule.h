@@ -37,6 +37,10 @@ size_t schedule_left(const struct schedule *schedule, double *seconds);
 /* print.c */
 void print_gaps(const struct grid *grid, const struct sweep_gap *gaps, size_t count,
 		const char *lead, enum format format);
+
+/* export.c */
+void sweep_print_csv(const struct sweep_result *result);
+json_t *sweep_json(const struct sweep_result *result);
 json_t *json_gaps(const struct grid *grid, const struct sweep_gap *gaps, size_t count);
 json_t *json_axes(const struct grid *grid);
 

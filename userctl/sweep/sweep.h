@@ -43,12 +43,23 @@ struct sweep_gap {
 	const char *reason;
 };
 
+/* One combination of the axes' values that was measured. */
+struct sweep_point {
+	/* Its runs at each distance between the first two CPUs; the sweep's commonest first. */
+	struct point at[MAX_DISTANCES];
+	size_t count;
+	const char *tipping; /* "peak", "half" or "", at the first of them */
+};
+
 /* Points into the records, which must outlive it and stay where they are. */
 struct sweep_result {
 	struct grid grid;
 	size_t x_axis; /* threads if that varies; else the last that is numeric; else the last */
-	size_t nr_points; /* that were measured; a point's index is that in the grid */
-	struct series *series; /* each has a peak only if the x axis is numeric */
+	struct sweep_point *points; /* by series, then along x; an index is that in the grid */
+	size_t nr_points;
+	size_t nr_distances; /* the most that any two CPUs were found at */
+	/* Each holds one distance only, and has a peak only if the x axis is numeric. */
+	struct series *series;
 	size_t nr_series;
 	struct sweep_gap *skipped;
 	size_t nr_skipped;
@@ -57,10 +68,15 @@ struct sweep_result {
 	const struct record *first; /* NULL if there were no records */
 	u64 repeats;
 	size_t runs; /* that were made */
+	size_t moved; /* of those, left out since they were at no one distance */
 	size_t planned_runs;
 	bool emulated; /* the timings mean nothing */
 	struct sm_facts warnings; /* by a short, stable code: sentences */
 };
+
+#define for_each_sweep_point(point, result)                                                \
+	for ((point) = (result)->points; (point) < (result)->points + (result)->nr_points; \
+	     (point)++)
 
 /* These say what is wrong, and return an exit code. */
 
@@ -94,7 +110,11 @@ int sweep_resume(struct options *opts, struct sweep_plan *plan, struct saved_swe
 /* From the records of one sweep.  Any others among them are passed over. */
 void sweep_analyse(const struct record *const *records, size_t count, struct sweep_result *result);
 void sweep_free(struct sweep_result *result);
+/* Its last step. */
+void sweep_warn(struct sweep_result *result);
 
+/* What @series shows, as a sentence.  Free it. */
+char *sweep_answer(const struct sweep_result *result, const struct series *series);
 /* Any format but FORMAT_RECORD. */
 void sweep_print(const struct sweep_result *result, enum format format);
 /* @metric against the x axis.  Fills @plot; false, with nothing to free, if there is nothing. */
