@@ -44,7 +44,7 @@ summary() {
 			all(.parts[]; .comparisons | length > 0)'
 	done
 	[[ ! -e $OUT/scheduler-noise.rec ]]
-	grep 'scheduler-noise cannot run here .*needs the kernel backend' "$OUT.err"
+	grep 'scheduler-noise cannot run here.*needs the kernel backend' "$OUT.err"
 	run -2 experiment scheduler-noise
 }
 

@@ -45,7 +45,7 @@ setup() {
 }
 
 fits_a_mail() {
-	(($(wc -l <"$1") <= 110 && $(wc -L <"$1") <= 72))
+	(($(wc -l <"$1") <= 100 && $(wc -L <"$1") <= 72))
 }
 
 summary() {
@@ -65,7 +65,18 @@ summary() {
 	"$SPINCTL" show box.rec.gz | diff - box.txt
 	summary box.rec.gz | jq -e '.complete and (.answers | length == 10) and
 		(.access.costs | length > 0) and .machine.pmu and .budget_s == 30 and
-		(.experiments | length == 9)'
+		all(.experiments[]; .parts | length > 0)'
+}
+
+@test "what the answers need is measured before anything else" {
+	local first
+
+	first=$("$SPINCTL" survey --backend native --dry-run --format json |
+		jq -c '[.tasks[] | select(.tier == 0) | [.experiment, .part, .threads]] | sort')
+	"$SPINCTL" show --format json box.rec.gz | jq -se --argjson first "$first" '
+		map(select(.plan.kind == "compare") | [.plan.experiment, .plan.part, .config.threads]) |
+		(map(IN($first[])) | index(false)) as $other | length > 0 and
+		($other == null or (.[:$other] | unique) == $first)'
 }
 
 @test "stopped time is not spent time" {
@@ -147,12 +158,12 @@ names_this_host() {
 	run -0 "$SPINCTL" show --details box.rec.gz
 	[[ $output == *load-cas* && $output == *'TAS against CAS, with no think time'* ]]
 	"$SPINCTL" report box.rec.gz -o box.html
-	grep -q 'How far apart must two locks lie' box.html
+	grep -q 'Is a spinlock faster with CAS' box.html
 }
 
 @test "on 1,024 CPUs the thread counts cover the range" {
 	HWLOC_SYNTHETIC='pack:4 l3:16 core:8 pu:2' "$SPINCTL" survey --dry-run --budget 30 --format json |
-		jq -e '[.tasks[] | select(.experiment == "tipping-point").threads] ==
+		jq -e '[.tasks[] | select(.experiment == "tipping-point" and (.cpus | not)).threads] ==
 			[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]'
 	HWLOC_SYNTHETIC='pack:2 core:96 pu:1' "$SPINCTL" experiment tipping-point --quick --dry-run |
 		grep -E -- '--threads 1,2,(.*,)?(16|32),.*,192 '

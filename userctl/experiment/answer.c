@@ -73,14 +73,20 @@ static const struct answer_ratio *add_ratio(const struct outcome *outcome, struc
 	return ratio;
 }
 
+/* End a sentence with what is known of @ratio.  On a chosen pair of cores, it is kept short. */
 static void say_predicate(struct answer *answer, const struct answer_ratio *ratio,
 			  const char *baseline)
 {
-	char *predicate = compare_predicate(ratio->compared, ratio->row, baseline);
+	const struct compare_row *row = ratio->row;
+	bool brief = ratio->cores && row->nr_distances == 1 && !isnan(row->transfer_ns);
+	char *predicate = brief ? compare_predicate_at(ratio->compared, row->distances, baseline) :
+				  compare_predicate(ratio->compared, row, baseline);
 
-	say(&answer->text, "%s.", predicate);
+	if (brief)
+		say(&answer->text, "(%.0f ns apart)", row->transfer_ns);
+	say(&answer->text, "%s%s.", ratio->cores ? "it " : "", predicate);
 	free(predicate);
-	if (ratio->row->starved || ratio->row->streaks)
+	if (row->starved || row->streaks)
 		say(&answer->text, "The faster side wins by keeping its waiters out.");
 }
 
@@ -112,7 +118,7 @@ static void say_claim(const struct outcome *outcome, struct answer *answer, cons
 		      struct claim claim)
 {
 	const struct answer_ratio *ratio = add_ratio(outcome, answer, &claim, CORES_ANY);
-	const char *on = "On the nearest two cores, it";
+	const char *on = "On the nearest two cores";
 	enum cores cores;
 
 	if (!ratio)
@@ -130,7 +136,7 @@ static void say_claim(const struct outcome *outcome, struct answer *answer, cons
 			say(&answer->text, "%s", on);
 			say_predicate(answer, ratio, "");
 		}
-		on = ratio ? "On the farthest, it" : "On the farthest two cores, it";
+		on = ratio ? "On the farthest" : "On the farthest two cores";
 	}
 }
 
@@ -407,8 +413,7 @@ void answer_tail(const struct outcome *outcome, struct answer *answer)
 		}
 	}
 	if (answer->threads)
-		say(&answer->text,
-		    "Only the difference is the kernel's doing; the rest comes from the lock, firmware or a hypervisor.");
+		say(&answer->text, "What is left is not the kernel's doing.");
 }
 
 /* Over its distances: whether @row surely keeps enough at all that tell, or surely not at one. */

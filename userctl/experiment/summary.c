@@ -221,6 +221,7 @@ void summary_print(struct summary *summary, enum format format)
 {
 	const struct sm_facts *doubts = &summary->doubts;
 	struct summary_entry *entry;
+	bool gap = true;
 	u32 i;
 
 	if (summary->tally.contended) {
@@ -228,7 +229,9 @@ void summary_print(struct summary *summary, enum format format)
 		paragraph(format, stdout, DISTANCE_LEGEND);
 	}
 	for (entry = summary->entries; entry < summary->entries + summary->count; entry++) {
-		print_gap(format, stdout);
+		if (gap)
+			print_gap(format, stdout);
+		gap = entry->table.count;
 		paragraph(format, stdout, "%s: %s%s", entry->experiment->name,
 			  entry->experiment->short_question,
 			  entry->native ? " (in user space)" : "");
