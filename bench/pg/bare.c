@@ -1,41 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The barest loops over a tree's locks.  bench_pg_loop.c gives this file to spinctl pg
- * as a shim, which links it with the very objects that are measured.
+ * A driver whose one operation is a plain loop of TURNS of the real ones, so
+ * that the engine's share of its time is nil.  BARE names the operation.
  */
 #include "postgres.h"
 
+#include "storage/bufmgr.h"
 #include "storage/lwlock.h"
 #include "storage/spin.h"
 
-#define EXPORTED __attribute__((__aligned__(64), __visibility__("default")))
+#define TURNS 1000
+#ifndef BARE
+#define BARE bare_spin
+#endif
 
-/* The same work as data=same. */
-static struct {
-	volatile uint64 counter;
-	slock_t spin;
+struct room {
+	volatile uint32 counter;
+	slock_t spinlock;
 	LWLock lwlock;
-} line __attribute__((__aligned__(128)));
+};
 
-EXPORTED void pg_lock_bare_spin(uint32 count);
-EXPORTED void pg_lock_bare_lwlock(uint32 count);
+static Relation table;
 
-void pg_lock_bare_spin(uint32 count)
+void spinmod_prepare(void)
 {
-	SpinLockInit(&line.spin);
-	do {
-		SpinLockAcquire(&line.spin);
-		line.counter++;
-		SpinLockRelease(&line.spin);
-	} while (--count);
+	struct room *room = spinmod_shared;
+
+	SpinLockInit(&room->spinlock);
+	LWLockInitialize(&room->lwlock, LWTRANCHE_WAL_INSERT);
+	spinmod_create_table("spinmod_page", 1);
 }
 
-void pg_lock_bare_lwlock(uint32 count)
+void spinmod_setup(void)
 {
-	LWLockInitialize(&line.lwlock, LWTRANCHE_WAL_INSERT);
-	do {
-		LWLockAcquire(&line.lwlock, LW_EXCLUSIVE);
-		line.counter++;
-		LWLockRelease(&line.lwlock);
-	} while (--count);
+	table = spinmod_table("spinmod_page");
+}
+
+static inline void bare_spin(struct room *room)
+{
+	SpinLockAcquire(&room->spinlock);
+	room->counter++;
+	SpinLockRelease(&room->spinlock);
+}
+
+static inline void bare_lwlock_shared(struct room *room)
+{
+	LWLockAcquire(&room->lwlock, LW_SHARED);
+	(void)room->counter;
+	LWLockRelease(&room->lwlock);
+}
+
+static inline void bare_buffer_pin(struct room *room)
+{
+	ReleaseBuffer(ReadBuffer(table, 0));
+}
+
+void spinmod_operation(void)
+{
+	struct room *room = spinmod_shared;
+
+	for (int turn = 0; turn < TURNS; turn++)
+		BARE(room);
 }

@@ -18,8 +18,8 @@ static u64 SM_SYMBOL(count)(const void *word)
 	return pg_atomic_read_u32((void *)word);
 }
 
-#define SM_PG_ATOMIC(operate)                                                                     \
-	SM_PG_LOCKLESS(operate, .impl.size = sizeof(pg_atomic_uint32), .impl.init = SM_SYMBOL(init), \
-		       .impl.count = SM_SYMBOL(count))
+#define SM_PG_ATOMIC(operate)                                          \
+	SM_PG_LOCKLESS(operate, .impl.size = sizeof(pg_atomic_uint32), \
+		       .impl.init = SM_SYMBOL(init), .impl.count = SM_SYMBOL(count))
 
 #endif

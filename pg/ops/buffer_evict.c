@@ -42,6 +42,7 @@ void spinmod_setup(void)
 void spinmod_operation(void)
 {
 	if (next % CLAIM == 0)
-		next = __atomic_fetch_add((uint64 *)spinmod_shared, CLAIM, __ATOMIC_RELAXED) % pages;
+		next = __atomic_fetch_add((uint64 *)spinmod_shared, CLAIM, __ATOMIC_RELAXED) %
+		       pages;
 	ReleaseBuffer(ReadBuffer(table, next++));
 }

@@ -23,8 +23,10 @@ struct sm_pg_operation {
 	void (*teardown)(void);
 };
 
-#define SM_PG_DECLARE(id, name, kind, description)                            \
-	enum { sm_pg_flags_##id = PG_OP_FLAGS(PG_OP_##kind) };                \
+#define SM_PG_DECLARE(id, name, kind, description)                              \
+	enum {                                                                  \
+		sm_pg_flags_##id = PG_OP_FLAGS(PG_OP_##kind)                    \
+	};                                                                      \
 	static const char sm_pg_name_##id[] __attribute__((__unused__)) = name; \
 	extern const struct sm_pg_operation sm_pg_##id##_export;
 PG_OPERATIONS(SM_PG_DECLARE)

@@ -144,7 +144,6 @@ static void sm_pg_obey(enum sm_pg_command command)
 		sm_host_wake(&sm_pg->pending);
 }
 
-
 static void sm_pg_await_command(u32 obeyed)
 {
 	/* Pairs with command() in conductor.c. */

@@ -42,8 +42,7 @@ void sm_pg_close_tables(void)
 {
 	ListCell *cell;
 
-	foreach(cell, open_tables)
-		table_close(lfirst(cell), NoLock);
+	foreach(cell, open_tables) table_close(lfirst(cell), NoLock);
 	open_tables = NIL;
 }
 

@@ -15,8 +15,6 @@
 #include "userctl/base/words.h"
 #include "userctl/pg/brood.h"
 
-#define CANNOT_RUN 127
-
 struct member {
 	pid_t pid;
 	pid_t parent;
@@ -177,17 +175,17 @@ static int ward(const struct brood_program *what, pid_t parent, int report)
 	prctl(PR_SET_NAME, "pg-warden");
 	if (prctl(PR_SET_CHILD_SUBREAPER, 1) || prctl(PR_SET_PDEATHSIG, SIGTERM) ||
 	    getppid() != parent)
-		return CANNOT_RUN;
+		return BROOD_CANNOT_RUN;
 	first = fork();
 	if (!first) {
 		become(what);
 		dprintf(what->fds[2], "FATAL: cannot run %s: %s\n", what->program.argv[0],
 			strerror(errno));
-		_exit(CANNOT_RUN);
+		_exit(BROOD_CANNOT_RUN);
 	}
 	if (first < 0)
-		return CANNOT_RUN;
-	status = write(report, &first, sizeof(first)) < 0 ? CANNOT_RUN :
+		return BROOD_CANNOT_RUN;
+	status = write(report, &first, sizeof(first)) < 0 ? BROOD_CANNOT_RUN :
 							    await_program(first, what->grace_ms);
 	kill_all(since);
 	remove_segments(first, since);

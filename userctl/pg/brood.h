@@ -10,6 +10,8 @@
 #include "userctl/base/child.h"
 
 #define BROOD_FDS 5
+/* The exit status of a program that could not be started.  Its errors say why. */
+#define BROOD_CANNOT_RUN 127
 
 struct brood_program {
 	struct program program; /* its argv[0] is a path, and its env only sets */
@@ -26,7 +28,7 @@ struct brood {
 	int ended; /* polls as readable once all are gone */
 };
 
-/* Returns 0 or -errno.  If the program cannot be run, its errors say why and its status is 127. */
+/* Returns 0 or -errno. */
 int brood_start(struct brood *brood, const struct brood_program *what);
 /* Send SIGINT to the program. */
 void brood_interrupt(const struct brood *brood);

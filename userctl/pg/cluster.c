@@ -46,8 +46,8 @@ static const char *const common_settings[] = {
 
 /* Small, since each restart faults the buffers in again, and wal-insert must fit on the disk. */
 static const char *const operation_settings[] = {
-	"shared_buffers=16MB", "wal_buffers=4MB",    "min_wal_size=128MB",
-	"max_wal_size=128MB",  "log_checkpoints=off", "checkpoint_completion_target=0",
+	"shared_buffers=16MB",	"wal_buffers=4MB",     "min_wal_size=128MB",
+	"max_wal_size=128MB",	"log_checkpoints=off", "checkpoint_completion_target=0",
 	"checkpoint_warning=0",
 };
 
@@ -156,8 +156,9 @@ static void read_file(int fd, struct sm_text *text)
 /* The first line of the log that tells of trouble. */
 static void quote_log(const struct cluster *cluster, struct sm_error *err)
 {
-	static const char *const marks[] = { "TRAP: ",		 "PANIC: ", "FATAL: ", "error: ",
-					     "terminated by signal", "could not fork" };
+	static const char *const marks[] = {
+		"TRAP: ", "PANIC: ", "FATAL: ", "error: ", "terminated by signal", "could not fork"
+	};
 	struct sm_text log = { 0 };
 	char *rest, *line;
 	size_t i;
@@ -312,19 +313,24 @@ bool cluster_ask(struct cluster *cluster, const struct sm_text *request, struct 
 static bool run_program(struct cluster *cluster, const char *const *argv, const char *failed,
 			struct cluster_failure *failure)
 {
-	bool well;
+	int status;
 
 	if (!launch(cluster, argv, INITDB_GRACE_MS, failure))
 		return false;
 	if (!await_input(cluster, cluster->brood.ended))
 		return fails(cluster, SM_STATUS_STUCK, "the server hung in initdb", failure);
-	well = !brood_end(&cluster->brood);
-	if (!well) {
+	status = brood_end(&cluster->brood);
+	if (status == BROOD_CANNOT_RUN) {
+		failure->error = EACCES;
+		sm_fail(&failure->reason, "cannot start a server%s",
+			geteuid() ? "" : " as the user nobody, who must be able to enter $TMPDIR");
+	} else if (status) {
 		fails(cluster, SM_STATUS_ABORTED, failed, failure);
-		quote_log(cluster, &failure->reason);
 	}
+	if (status)
+		quote_log(cluster, &failure->reason);
 	close_files(cluster);
-	return well;
+	return !status;
 }
 
 struct arguments {
@@ -379,8 +385,8 @@ static struct arguments server_arguments(const struct cluster *cluster, bool onl
 static bool check_settings(struct cluster *cluster, struct cluster_failure *failure)
 {
 	struct arguments args = server_arguments(cluster, true);
-	bool well = run_program(cluster, (const char *const *)args.items,
-				"--setting: refused", failure);
+	bool well = run_program(cluster, (const char *const *)args.items, "--setting: refused",
+				failure);
 
 	if (!well && !failure->error && !interrupted())
 		failure->error = EINVAL;

@@ -10,8 +10,9 @@
 #include "userctl/pg/symbols.h"
 #include "userctl/run/backend.h"
 
-#define MAKE \
-	"make", "-C", "build/src/backend", "-f", "Makefile", "-f", "../../../spinmod/pg/server/Makefile"
+#define MAKE                                                       \
+	"make", "-C", "build/src/backend", "-f", "Makefile", "-f", \
+		"../../../spinmod/pg/server/Makefile"
 #define MAX_ORDERS 256
 #define OBSERVE_NS (100 * SM_NS_PER_MS)
 
@@ -171,7 +172,9 @@ static void write_request(const struct hosted *hosted, const struct sm_config *c
 {
 	const u64 chosen = SM_PARAM_BIT(IMPL) | SM_PARAM_BIT(THREADS) | SM_PARAM_BIT(CPUS);
 	const struct watch *watch = &hosted->server->watch;
-	struct sm_pg_request request = { .machine = *machine, .given = cfg->given, .ignored = cfg->ignored };
+	struct sm_pg_request request = { .machine = *machine,
+					 .given = cfg->given,
+					 .ignored = cfg->ignored };
 	struct sm_text config = { 0 };
 	u32 i;
 
@@ -212,8 +215,8 @@ static bool take_record(const struct sm_text *text, struct sm_result *res,
 			struct cluster_failure *failure)
 {
 	struct records records = { 0 };
-	bool read = !records_parse(&records, "the server", text->data, text->len) &&
-		    records.count == 1;
+	bool read =
+		!records_parse(&records, "the server", text->data, text->len) && records.count == 1;
 
 	if (read) {
 		struct sm_result *theirs = &records.items[0].res, ours = *res;

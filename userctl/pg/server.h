@@ -54,7 +54,8 @@ const struct sm_impl *server_impl(const struct server *server, const struct pg_o
 
 struct server_function {
 	const char *name; /* its clones, such as NAME.cold and NAME.part.0, count as it */
-	const char *file; /* its path or its name, to tell static functions apart; NULL or "" for any */
+	const char *
+		file; /* its path or its name, to tell static functions apart; NULL or "" for any */
 	bool ran; /* set, and never cleared */
 };
 

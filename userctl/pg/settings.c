@@ -10,16 +10,11 @@
 
 /* With these a server could be reached by others, or leave something behind. */
 static const char *const reserved[] = {
-	"listen_addresses",
-	"port",
-	"unix_socket_directories",
-	"unix_socket_permissions",
-	"data_directory",
-	"config_file",
-	"external_pid_file",
-	"dynamic_shared_memory_type",
-	"logging_collector",
-	"restart_after_crash",
+	"listen_addresses",	   "port",
+	"unix_socket_directories", "unix_socket_permissions",
+	"data_directory",	   "config_file",
+	"external_pid_file",	   "dynamic_shared_memory_type",
+	"logging_collector",	   "restart_after_crash",
 };
 
 /* Up to the first blank outside quotes, and without them.  NULL if one is left open. */
