@@ -13,8 +13,6 @@ $(BUILD)/pg-carried: $(PG_CARRIED) $(PG_FOLDERS) mk/pg.mk
 SM_CPPFLAGS += -DPG_CARRIED='"$(BUILD)/pg-carried"' -DPG_MACHINE='"$(TARGET_ARCH_NAME)"'
 $(BUILD)/userctl/pg/carried.o: $(BUILD)/pg-carried
 
-SM_LDLIBS += -rdynamic
-
 unit-tests: $(BUILD)/tests/pg-sides
 
 $(BUILD)/tests/pg-sides: $(BUILD)/tests/pg/sides.o $(SPINCTL_OBJECTS)

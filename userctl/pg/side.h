@@ -17,7 +17,6 @@
 #ifndef SPINCTL_PG_SIDE_H
 #define SPINCTL_PG_SIDE_H
 
-#include "userctl/pg/cache.h"
 #include "userctl/pg/workspace.h"
 
 struct side {
@@ -40,13 +39,6 @@ struct side {
 	char *source; /* all that is needed to build it again, in words */
 	struct sm_text changed; /* as the file of that name */
 	struct sm_text unknown; /* the options that its configure lacks, between commas */
-
-	/* Of the old cache, and soon to go. */
-	const char *shim;
-	struct hash tree, src, configuration;
-	char version[24];
-	struct sm_text origin, machine;
-	char *built;
 };
 
 /* Make each side's source/, and try its compiler.  Nothing is compiled yet, so bad input shows soon. */
@@ -88,10 +80,5 @@ struct side_step {
 };
 
 int side_run(const struct side *side, const struct side_step *step);
-
-/* Of the old cache, and soon to go. */
-int side_read(const struct cache *cache, struct side *side, const struct side *first);
-void sides_tell_apart(struct side *sides, size_t count);
-int side_build(const struct cache *cache, struct side *side);
 
 #endif
