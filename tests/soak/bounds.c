@@ -9,23 +9,33 @@
 /* A hog starves the kernel too, which complains after 21 s. */
 #define HOG_S 15
 
+struct killing {
+	char config[256];
+	int threads;
+	int signal;
+};
+
+static struct timing time_killing(const void *arg)
+{
+	const struct killing *killing = arg;
+	pid_t pid = start_victim(killing->config);
+	struct timing timing;
+
+	await_threads(killing->threads);
+	usleep(150000);
+	timing = start_timing();
+	stop_timing(&timing, kill_victim(pid, killing->signal));
+	await_threads(0);
+	must_run("threads=1 cpus=0 duration_ms=1 warmup_ms=0");
+	return timing;
+}
+
 static u64 kill_in_time(const char *config, int threads, int signal)
 {
-	u64 took_ms = 0;
-	int try;
+	struct killing killing = { .threads = threads, .signal = signal };
 
-	for (try = 0; try < TRIES; try++) {
-		pid_t pid = start_victim(config);
-
-		await_threads(threads);
-		usleep(150000);
-		took_ms = kill_victim(pid, signal);
-		await_threads(0);
-		must_run("threads=1 cpus=0 duration_ms=1 warmup_ms=0");
-		if (took_ms < KILL_MS)
-			return took_ms;
-	}
-	errx(1, "%s: ended %llu ms after the signal", config, took_ms);
+	snprintf(killing.config, sizeof(killing.config), "cpus=0,1 %s", config);
+	return within(KILL_MS, time_killing, &killing, killing.config, "ending after a signal");
 }
 
 void soak_kill(const struct options *opts)
@@ -131,7 +141,7 @@ void soak_hog(const struct options *opts)
 	must_be_stuck("cpus=1 " AN_HOUR);
 
 	hog = start_hog();
-	took_ms = kill_in_time("cpus=0,1 " AN_HOUR, 2, SIGINT);
+	took_ms = kill_in_time(AN_HOUR, 2, SIGINT);
 	stop_hog(hog, "a signal");
 	must_unload();
 	unload_under_hog();

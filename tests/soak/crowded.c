@@ -7,7 +7,6 @@
 
 #define THREADS 512
 #define CROWD "cpus=0,1 context=preempt threads=512 warmup_ms=0 "
-#define OWN_CPU 2
 #define SPARE_CPU 3
 #define DURATION_MS 400
 /* Room for a last slice of 100 ms, and for every thread to be scheduled and leave it. */
@@ -27,13 +26,16 @@ static const char *const corners[] = {
 	"impl=kmutex hold_ns=10000000 think_ns=10000000",
 };
 
-static u64 measured_ms(const char *corner)
+static struct timing time_run(const void *corner)
 {
+	struct timing timing = start_timing();
 	struct reply reply;
 
-	run(&reply, CROWD "%s duration_ms=%d", corner, DURATION_MS);
-	require(finished(&reply), "%s:\n%.2000s", corner, reply.text);
-	return number_of(&reply, "measured_ns") / SM_NS_PER_MS;
+	run(&reply, CROWD "%s duration_ms=%d", (const char *)corner, DURATION_MS);
+	require(finished(&reply), "%s:\n%.2000s", (const char *)corner, reply.text);
+	stop_timing(&timing, number_of(&reply, "measured_ns") / SM_NS_PER_MS);
+	await_threads(0);
+	return timing;
 }
 
 /* The writer, which is to end the run, has to compete with it. */
@@ -50,37 +52,29 @@ static pid_t start_crowd(const char *corner)
 	return pid;
 }
 
-static u64 kill_ms(const char *corner)
+static struct timing time_kill(const void *corner)
 {
-	return kill_victim(start_crowd(corner), SIGKILL);
+	pid_t pid = start_crowd(corner);
+	struct timing timing = start_timing();
+
+	stop_timing(&timing, kill_victim(pid, SIGKILL));
+	await_threads(0);
+	return timing;
 }
 
 /* The victim fails if its run has ended by itself meanwhile. */
-static u64 hotplug_ms(const char *corner)
+static struct timing time_hotplug(const void *corner)
 {
 	pid_t pid = start_crowd(corner);
-	u64 began_ms = now_ms(), took_ms;
+	struct timing timing = start_timing();
+	u64 began_ms = now_ms();
 
 	set_online(SPARE_CPU, false);
-	took_ms = now_ms() - began_ms;
+	stop_timing(&timing, now_ms() - began_ms);
 	kill_victim(pid, SIGINT);
 	set_online(SPARE_CPU, true);
-	return took_ms;
-}
-
-static u64 within(u64 limit_ms, u64 (*time_ms)(const char *corner), const char *corner,
-		  const char *what)
-{
-	u64 took_ms = 0;
-	int try;
-
-	for (try = 0; try < TRIES; try++) {
-		took_ms = time_ms(corner);
-		await_threads(0);
-		if (took_ms < limit_ms)
-			return took_ms;
-	}
-	errx(1, "%s: %s took %llu ms; allowed: %llu", corner, what, took_ms, limit_ms);
+	await_threads(0);
+	return timing;
 }
 
 void soak_crowded(const struct options *opts)
@@ -88,12 +82,12 @@ void soak_crowded(const struct options *opts)
 	size_t i;
 
 	require(online_cpus() > SPARE_CPU, "this case needs %d CPUs", SPARE_CPU + 1);
-	pin(0, OWN_CPU);
+	pin(0, WITNESS_CPU);
 	must_load("");
 	for (i = 0; i < sm_min(opts->ops, ARRAY_SIZE(corners)); i++) {
-		u64 measured = within(MEASURED_MS, measured_ms, corners[i], "measuring");
-		u64 killed = within(KILL_MS, kill_ms, corners[i], "SIGKILL");
-		u64 unplugged = within(HOTPLUG_MS, hotplug_ms, corners[i], "a CPU's going offline");
+		u64 measured = within(MEASURED_MS, time_run, corners[i], corners[i], "measuring");
+		u64 killed = within(KILL_MS, time_kill, corners[i], corners[i], "SIGKILL");
+		u64 unplugged = within(HOTPLUG_MS, time_hotplug, corners[i], corners[i], "a CPU's going offline");
 
 		printf("%s: measured %llu ms of %d, killed in %llu, another CPU offline in %llu\n",
 		       corners[i], measured, DURATION_MS, killed, unplugged);

@@ -17,8 +17,8 @@
 #define AN_HOUR "duration_ms=3600000"
 /* What still has not happened by then is hanging, however busy the host is. */
 #define HANG_MS 30000
-/* A busy host stalls a guest now and then; a module that is slow to stop is slow every time. */
-#define TRIES 3
+/* Runs that are timed keep off it. */
+#define WITNESS_CPU 2
 #define KILL_MS 1000
 #define MAX_LOCKS 128
 
@@ -58,6 +58,19 @@ void reap_success(pid_t pid, const char *what);
 void await_threads(int count);
 void pin(pid_t pid, int cpu);
 void set_online(int cpu, bool online);
+
+/* stalls.c: how long something took, and what two witnesses saw of the host meanwhile. */
+struct timing {
+	u64 took_ms;
+	u64 late_ms;
+	u64 stolen_ms;
+};
+
+struct timing start_timing(void);
+void stop_timing(struct timing *timing, u64 took_ms);
+/* The time of an attempt that kept within @limit_ms.  Only a stall of the host earns another. */
+u64 within(u64 limit_ms, struct timing (*attempt)(const void *arg), const void *arg,
+	   const char *config, const char *what);
 
 /* module.c: functions that return int return 0 or an errno. */
 int load(const char *params);
