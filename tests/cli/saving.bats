@@ -9,6 +9,8 @@ SAVED=$ROOT/tests/records/format-1-compare.rec
 BRIEF=(--backend native --threads 1 --warmup-ms 0 --duration-ms 2)
 # Would run for a quarter of an hour.
 ENDLESS=(sweep --backend native --threads 1 --warmup-ms 0 --duration-ms 10 --vary think_ns=0-99 --repeats 900)
+# In seconds. What has not happened by then is hanging.
+PATIENCE=60
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -29,12 +31,16 @@ on_small_disk() {
 	return "${PIPESTATUS[0]}"
 }
 
-# start_writer FILE: a sweep that has saved a few records there.
+# start_writer FILE: a sweep that has saved a few records there. nohup's choice of signals to
+# ignore would be inherited.
 start_writer() {
-	"$SPINCTL" "${ENDLESS[@]}" -o "$1" >/dev/null 2>&1 3>&- &
+	local deadline=$((SECONDS + PATIENCE))
+
+	env --default-signal "$SPINCTL" "${ENDLESS[@]}" -o "$1" >/dev/null 2>&1 3>&- &
 	writer=$!
 	until (($(zgrep -c '^end ' "$1" 2>/dev/null) + 0 >= 3)); do
 		kill -0 "$writer"
+		((SECONDS < deadline))
 		sleep 0.05
 	done
 }
@@ -140,12 +146,14 @@ start_writer() {
 }
 
 @test "a dropped connection, which hangs up twice, ends a plan in good order" {
-	local code=0
+	local code=0 deadline
 
+	trap '' HUP
 	start_writer dropped.rec.gz
+	deadline=$((SECONDS + PATIENCE))
 	kill -HUP "$writer"
 	# Signals of one kind merge while they are pending.
-	while kill -HUP "$writer" 2>/dev/null; do :; done
+	while kill -HUP "$writer" 2>/dev/null; do ((SECONDS < deadline)); done
 	wait "$writer" || code=$?
 	((code == 1 && $(count dropped.rec.gz) >= 3))
 }
@@ -166,12 +174,14 @@ start_writer() {
 }
 
 @test "a .gz file is whole after kill -9, is compressed across records, and can be resumed" {
-	local before
+	local before deadline
 
 	start_writer killed.rec.gz
+	deadline=$((SECONDS + PATIENCE))
 	# Stopped first, so that it can be killed between two writes of its own.
 	until kill -STOP "$writer" && sleep 0.05 && gzip --test killed.rec.gz; do
 		kill -CONT "$writer" && sleep 0.01
+		((SECONDS < deadline))
 	done
 	kill -9 "$writer"
 	wait "$writer" || true
