@@ -5,9 +5,17 @@
 #   BUILD=DIR    where user-space objects go
 #   GENERIC=1    use the portable fallback instead of this architecture's header
 #   PG_HEADERS="NAME=PATH..."
-#                make a lock of each of these copies of PostgreSQL's s_lock.h
+#                make a lock of each of these copies of PostgreSQL's s_lock.h, until
+#                the variable is given again or "make clean"
 #   PLACEMENTS=N link each lock at N addresses, not 64 in spinctl and 32 in the module
 #   WERROR=1     make spinctl's warnings errors
+
+# Only some shells expand the ~ in NAME=~/DIR, and make would create a folder of that name.
+home = $(if $(filter ~ ~/%,$(firstword $($(1)))),$(HOME)$(patsubst ~%,%,$($(1))),\
+	$(error $(1)=$($(1)): make cannot find another user's home; give the whole path))
+$(foreach name,KDIR BUILD PREFIX DESTDIR BINDIR MANDIR DOCDIR COMPLETIONDIR SRCDIR MODULESDIR \
+	STATIC_HWLOC,$(if $(filter ~%,$(firstword $($(name)))),\
+	$(eval override $(name) := $$(call home,$(name)))))
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 BUILD ?= build
@@ -18,13 +26,22 @@ LIBRARIES := hwloc jansson zlib
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wvla \
 	$(if $(WERROR),-Werror)
 SM_CPPFLAGS = -I. -D_GNU_SOURCE $(if $(GENERIC),-DSM_GENERIC) $(LIBRARY_CFLAGS) $(CPPFLAGS)
-# The loops are templates, and are only themselves when optimized.
-SM_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(CFLAGS) -O2
+# The loops are templates, and are only themselves when optimized.  The locks are copied as
+# machine code, which -flto would put off until the link.
+SM_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(CFLAGS) -O2 -fno-lto
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 SM_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm -ldl $(LDLIBS)
 
 quote = '$(subst ','\'',$(1))'
 cc_option = $(shell $(CC) -Werror $(1) -S -o /dev/null -xc /dev/null 2>/dev/null && echo $(1))
+
+# "make install" after "make PG_HEADERS=..." must install those locks.
+KEPT_HEADERS := $(BUILD)/pg-headers
+ifeq ($(origin PG_HEADERS)$(filter clean uninstall version,$(MAKECMDGOALS)),undefined)
+PG_HEADERS := $(file <$(KEPT_HEADERS))
+FORGET_HEADERS := $(if $(PG_HEADERS), An earlier make was given PG_HEADERS; PG_HEADERS= forgets it.)
+endif
+export PG_HEADERS
 
 NATIVE_PLACEMENTS := $(or $(PLACEMENTS),64)
 TARGET_ARCH_NAME := $(firstword $(subst -, ,$(shell $(CC) $(CFLAGS) -dumpmachine)))
@@ -32,7 +49,12 @@ LOCK_UNITS := $(shell CC=$(call quote,$(CC) $(CPPFLAGS) $(CFLAGS)) \
 	scripts/gen-locks native $(if $(GENERIC),generic,'$(TARGET_ARCH_NAME)') \
 	$(BUILD)/locks '$(NATIVE_PLACEMENTS)' $(call quote,$(PG_HEADERS)))
 ifneq ($(.SHELLSTATUS),0)
-$(error the locks' registry could not be generated)
+$(error The locks cannot be built, for the reason above.$(FORGET_HEADERS))
+endif
+ifneq ($(filter command environment,$(origin PG_HEADERS)),)
+# Under sudo, ~ is another folder.
+$(shell echo $(call quote,$(subst =~/,=$(HOME)/,$(PG_HEADERS))) >$(KEPT_HEADERS).$$$$ && \
+	mv -f $(KEPT_HEADERS).$$$$ $(KEPT_HEADERS))
 endif
 
 CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard core/*/*.c))
@@ -49,19 +71,21 @@ LINK = $(CC) $(SM_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(SM_LDLIBS)
 
 HAVE_LIBRARIES := $(shell $(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null && echo yes)
 HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)
-INSTALL_THEM := scripts/run --install installs them, or names them for this distribution.
-NO_LIBRARIES := spinctl needs pkg-config, hwloc, jansson and zlib.  $(INSTALL_THEM)
+INSTALL_THEM := Run "scripts/run --install" to install them, or to learn their names here.
+NO_LIBRARIES := spinctl cannot be built without pkg-config and the development files of hwloc, \
+	jansson and zlib.  $(INSTALL_THEM)
 
 # Either is of use without the other, so make builds whichever it can.
 all: $(if $(HAVE_LIBRARIES),spinctl)
 ifeq ($(HAVE_HEADERS),)
 	@echo 'spinmod.ko was not built: there are no kernel headers in $(KDIR).'
-	@echo '$(INSTALL_THEM)  Or set KDIR.'
-	@$(if $(HAVE_LIBRARIES),echo '$(BUILD)/spinctl can still measure natively.',\
+	@echo '$(INSTALL_THEM)'
+	@echo 'If they are in another folder, run "make KDIR=FOLDER".'
+	@$(if $(HAVE_LIBRARIES),echo '$(BUILD)/spinctl works without the module: it then measures in user space.',\
 		echo '$(NO_LIBRARIES)' >&2; exit 1)
 else
 	@$(MAKE) --no-print-directory module
-	@$(if $(HAVE_LIBRARIES),:,echo 'Only spinmod.ko was built, which works alone.'; \
+	@$(if $(HAVE_LIBRARIES),:,echo 'Only the module, spinmod.ko, was built.  It works without spinctl.'; \
 		echo '$(NO_LIBRARIES)')
 endif
 
@@ -79,10 +103,15 @@ KERNEL_TOOLS = $(if $(call kernel_config,LD_IS_LLD),LLVM=$(or $(KERNEL_CC_FOUND:
 	$(addprefix CC=,$(KERNEL_CC_FOUND))
 USER_CHOSE_TOOLS = $(filter command,$(origin CC))$(LLVM)$(CROSS_COMPILE)
 
+# $(call kbuild_path,PATH,WHAT): stop if the kernel's makefiles would take it for two paths.
+kbuild_path = $(if $(word 2,$(1))$(findstring :,$(1)),$(error The kernel cannot build a module \
+	if a path has a $(if $(word 2,$(1)),blank,colon) in it, as "$(1)" has.  Move $(2)))
+
 module:
+	$(call kbuild_path,$(CURDIR),this checkout)$(call kbuild_path,$(KDIR),the kernel's headers)
 	@$(MAKE) -C '$(KDIR)' M='$(CURDIR)' $(if $(USER_CHOSE_TOOLS),,$(KERNEL_TOOLS)) modules || { \
 		command -v '$(KERNEL_CC)' >/dev/null || echo 'This kernel was built with' \
-			'$(KERNEL_CC), and may need it.  spinctl can measure without the module.' >&2; \
+			'$(KERNEL_CC), which is not installed.  Install it, or use spinctl without the module.' >&2; \
 		exit 1; }
 
 kernel-cc:

@@ -74,6 +74,6 @@ kernel_install() {
 kernel_build_module() {
 	kernel_install || return
 	! quietly checkout_make module || return 0
-	obstacle="it does not build, as above, for kernel $RELEASE${KERNEL_CC:+, whose compiler is $KERNEL_CC}"
+	obstacle="it does not build for kernel $RELEASE${KERNEL_CC:+, whose compiler is $KERNEL_CC}; the errors are above"
 	return 1
 }

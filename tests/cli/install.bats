@@ -45,6 +45,20 @@ offered() {
 	[[ -z $(find "a root" -name '*spin*') ]]
 }
 
+@test "a ~ that the shell left alone is the home folder, or is refused" {
+	# shellcheck disable=SC2088 # that is the point
+	HOME="$PWD/my home" make_here install-dkms 'PREFIX=~/.local'
+	[[ -s $(echo "my home"/.local/src/spinmod-*/Kbuild) && ! -e $ROOT/~ ]]
+	run -2 make_here install-dkms 'DESTDIR=~nobody/root'
+	[[ $output == *'DESTDIR=~nobody/root'* && ! -e $ROOT/~nobody ]]
+}
+
+@test "make module names a blank in the checkout's path" {
+	copy_checkout "$PWD/two words"
+	run -2 make -s -C "two words" module
+	[[ $output == *blank*'two words'* ]]
+}
+
 @test "dkms.conf and Debian's changelog have spinctl's version" {
 	version=$("$SPINCTL" --version)
 	# shellcheck disable=SC2016 # for the inner shell

@@ -47,7 +47,7 @@ build() {
 	assert_pg_is_postgresql "$(sed 's/aarch64/arm64/; s/powerpc/ppc/' <<<"$HOSTTYPE")" "$SPINCTL"
 }
 
-@test "a patch is measured as it is, even if its file is older, until it is left out" {
+@test "a patch is measured as it is, even if its file is older, until PG_HEADERS is given again" {
 	cp "$("$ROOT/scripts/pg-headers" 18)" "$TREE/patched.h"
 	build PG_HEADERS=after=patched.h
 	assert_exclusion after '--threads 2'
@@ -57,6 +57,14 @@ build() {
 	build PG_HEADERS=after=patched.h
 	assert_each '.status == "violation"' '--impl after --threads 2 --hold-ns 1000 --duration-ms 2000'
 
+	run -2 build PG_HEADERS=after=nowhere.h
+	build install-spinctl PREFIX="$BATS_TEST_TMPDIR"
+	"$BATS_TEST_TMPDIR/bin/spinctl" run --backend native --impl after --threads 1 --duration-ms 1
+
+	rm "$TREE/patched.h"
+	run -2 build
+	[[ $output == *patched.h*'PG_HEADERS= forgets it'* ]]
+	build PG_HEADERS=
 	build
 	run -2 "$SPINCTL" run --backend native --impl after
 }
@@ -121,9 +129,15 @@ build() {
 	done
 }
 
+@test "the locks are copied although CFLAGS asks for -flto" {
+	touch "$TREE/impls/cas.c"
+	build PG_HEADERS= CFLAGS='-flto=auto -ffat-lto-objects' LDFLAGS=-flto=auto
+	assert_placed 3 cas
+}
+
 # bats test_tags=slow
 @test "the generic fallback builds and excludes" {
-	build GENERIC=1
+	build GENERIC=1 PG_HEADERS=
 	assert_each '.machine.arch == "generic" and .config.delay == "none"' "$BRIEF"
 	assert_exclusion "$(available lock)" '--threads 2'
 	assert_each '.status == "violation"' '--impl busted --threads 2 --hold-ns 1000 --duration-ms 2000'

@@ -8,7 +8,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	mkdir parent
 	copy_checkout parent/checkout
-	DEB_BUILD_OPTIONS=terse env -u CFLAGS make -s -C parent/checkout deb 3>&-
+	DEB_BUILD_OPTIONS='terse optimize=+lto' env -u CFLAGS make -s -C parent/checkout deb 3>&-
 	ls -A parent >beside
 	mv parent/checkout/build/*.{deb,changes,buildinfo} .
 	rm -r parent

@@ -44,7 +44,7 @@ ZYPPER='zypper --non-interactive install --no-recommends'
 	run -0 install
 	gave "$DNF pkgconf-pkg-config hwloc-devel jansson-devel"
 	gave "$DNF kernel-devel-uname-r = 6.1.112-122.189.amzn2023.aarch64"
-	[[ $output == *'only spinctl can be built: the headers of kernel 6.1.112'* ]]
+	[[ $output == *'only spinctl can be built'*'the headers of kernel 6.1.112'* ]]
 }
 
 @test "the repository that is off by default is used, by each rebuild's name for it" {
@@ -134,6 +134,6 @@ build_module() {
 	for id in ubuntu rhel; do
 		distribution $id '' 6.8.0-45-generic
 		SPINMOD_MIRROR='' run -0 "$ROOT/scripts/run" --no-load threads=1 duration_ms=50
-		[[ $output == *'no guest either'*'cores natively'*low_ns* ]]
+		[[ $output == *'virtual machine either'*'from user space'*low_ns* ]]
 	done
 }

@@ -18,14 +18,14 @@ main_job() {
 
 @test "without the module there is a guest's histogram, and then the host's" {
 	run -0 --separate-stderr main_job IMPL=cas ' threads=1	duration_ms=100 '
-	[[ $stderr == *"in a QEMU guest"*"cores natively"* ]]
+	[[ $stderr == *"in a virtual machine"*"from user space"* ]]
 	[[ $output == *impl=cas*low_ns*impl=cas* ]]
 }
 
 @test "a key that exists only in the kernel is explained" {
 	run -0 --separate-stderr main_job context=noirq duration_ms=100
 	[[ $output == *context=noirq*low_ns* ]]
-	[[ $stderr == *"nothing is measured natively: context=noirq exists only in the kernel" ]]
+	[[ $stderr == *"not measured: context=noirq"* ]]
 }
 
 @test "the guest gets the CPUs that the host lacks" {
@@ -44,5 +44,5 @@ main_job() {
 	value='a'\''b$(x);*'
 	run -2 --separate-stderr main_job "impl=$value"
 	[ -z "$output" ]
-	[[ $stderr == *"$value"*"cores natively"*"$value"* ]]
+	[[ $stderr == *"$value"*"from user space"*"$value"* ]]
 }
