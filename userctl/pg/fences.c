@@ -353,12 +353,11 @@ static bool compare_flat(const struct reading readings[2], const struct routine 
 	differs = only[0].count || only[1].count;
 	if (differs && (!only[0].count || !only[1].count) && flat[0].count && flat[1].count)
 		add_plain(flat, !only[1].count, only);
-	for (i = 0; i < only[0].count; i++) {
-		const struct instruction *lost = only[0].entries[i].like;
-
-		change->weaker |= !is_replaced(lost, &only[1]) &&
-				  (deep || only[1].count || !is_merged(flat, lost));
-	}
+	while (!deep && !only[1].count && only[0].count &&
+	       is_merged(flat, only[0].entries[only[0].count - 1].like))
+		differs = --only[0].count;
+	for (i = 0; i < only[0].count; i++)
+		change->weaker |= !is_replaced(only[0].entries[i].like, &only[1]);
 	if (!change->weaker)
 		change->moved = find_lost_order(&(struct version){ &flat[0], readings[0].code->dir },
 						&(struct version){ &flat[1], readings[1].code->dir },
@@ -381,15 +380,23 @@ static bool compare_flat(const struct reading readings[2], const struct routine 
 	return differs || fence;
 }
 
+static bool calls(const struct routine *routine, const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < routine->count; i++)
+		if (routine->code[i].kind == INSN_CALL && !strcmp(routine->code[i].text, name))
+			return true;
+	return false;
+}
+
 static bool is_called(const struct listing *listing, const char *name)
 {
-	size_t i, j;
+	size_t i;
 
 	for (i = 0; i < listing->count; i++)
-		for (j = 0; j < listing->routines[i].count; j++)
-			if (listing->routines[i].code[j].kind == INSN_CALL &&
-			    !strcmp(listing->routines[i].code[j].text, name))
-				return true;
+		if (calls(&listing->routines[i], name))
+			return true;
 	return false;
 }
 
@@ -402,6 +409,44 @@ static bool is_repeat(const struct ordering *ordering, size_t from, const char *
 		if (!strcmp(ordering->changes[from].function, name))
 			return true;
 	return end && !strcmp(end, "_impl");
+}
+
+static void add_change(struct ordering *ordering, const struct ordering_change *change)
+{
+	ordering->changes = room_for_one(ordering->changes, ordering->count, sizeof(*change));
+	ordering->changes[ordering->count++] = *change;
+	ordering->weaker |= change->weaker;
+}
+
+static char *copy(const char *text)
+{
+	return text ? xasprintf("%s", text) : NULL;
+}
+
+/* A server inlines static functions, and its hackers know them by their callers. */
+static void pass_to_callers(const struct listing *listing, size_t from, struct ordering *ordering)
+{
+	size_t at, i;
+
+	for (at = from; at < ordering->count; at++) {
+		const struct ordering_change change = ordering->changes[at];
+		const struct routine *helper = listing_find(listing, "", change.function);
+
+		for (i = 0; change.weaker && helper && helper->is_static && i < listing->count; i++) {
+			const struct routine *caller = &listing->routines[i];
+			struct ordering_change passed = change;
+
+			if (caller->object != helper->object || !calls(caller, helper->name) ||
+			    is_repeat(ordering, from, caller->name))
+				continue;
+			passed.function = copy(caller->name);
+			passed.before = copy(change.before);
+			passed.after = copy(change.after);
+			passed.moved = copy(change.moved);
+			passed.fence = copy(change.fence);
+			add_change(ordering, &passed);
+		}
+	}
 }
 
 /* Either of @routines may be NULL. */
@@ -420,9 +465,7 @@ static void compare_routines(const struct reading readings[2], const struct rout
 		/* A function that is gone orders nothing for anybody; its callers tell the rest. */
 		change.weaker &= !!routines[1];
 		change.function = xasprintf("%s", (routines[0] ?: routines[1])->name);
-		ordering->changes = room_for_one(ordering->changes, ordering->count, sizeof(change));
-		ordering->changes[ordering->count++] = change;
-		ordering->weaker |= change.weaker;
+		add_change(ordering, &change);
 	}
 	free(flat[0].code);
 	free(flat[1].code);
@@ -458,6 +501,7 @@ void fences_compare(const struct lock_code *before, const struct lock_code *afte
 				compare_routines(readings, pair, blank, ordering);
 		}
 	}
+	pass_to_callers(&after->listing, from, ordering);
 	for (side = 0; side < 2; side++) {
 		for (i = 0; i < readings[side].code->listing.count; i++)
 			free(readings[side].totals[i].entries);

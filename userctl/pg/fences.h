@@ -15,7 +15,7 @@ struct lock_code {
 /*
  * Add a change to @ordering for each function whose own atomics or fences
  * differ, with @arch and @atomics as given.  One that merely calls such a
- * function has not changed.
+ * function has not changed, unless that is static and has become weaker.
  */
 void fences_compare(const struct lock_code *before, const struct lock_code *after, const char *arch,
 		    const char *atomics, struct ordering *ordering);

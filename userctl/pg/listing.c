@@ -104,6 +104,8 @@ struct reader {
 	regex_t *patterns;
 	struct index mnemonics;
 	const struct rule **rule_of; /* each of them: patterns are slow */
+	struct index statics; /* as "OBJECT NAME" */
+	size_t nr_statics;
 	struct routine *routine;
 	const char *object, *file;
 	unsigned int line;
@@ -258,6 +260,9 @@ static void join_atomic(struct routine *routine, size_t at)
 		absorb(insn, last, fence_releases(last->order) | (last->order & STORE_LOAD));
 	if (!(insn->order & ACQUIRE) && is_own_fence(insn, next))
 		absorb(insn, next, fence_acquires(next->order) | (next->order & STORE_LOAD));
+	/* gcc ends a mere acquire with a full fence on arm64, which nobody was promised. */
+	if (!(insn->order & RELEASE))
+		insn->order &= ~STORE_LOAD;
 	/* Its load and its store are one event, so nothing can pass it in either direction. */
 	if (insn->operation && (insn->order & (RELEASE | ACQUIRE)) == (RELEASE | ACQUIRE))
 		insn->order |= STORE_LOAD;
@@ -289,6 +294,8 @@ static void start_routine(struct reader *reader, const char *name)
 		.name = xasprintf("%.*s", (int)strcspn(name, ".>"), name),
 		.object = reader->object,
 	};
+	reader->routine->is_static = index_number(&reader->statics, "%s %s", reader->object,
+						  reader->routine->name) < reader->nr_statics;
 	reader->file = NULL;
 }
 
@@ -299,6 +306,10 @@ static void read_line(struct reader *reader, const char *line)
 	char *end;
 	u64 address = strtoull(line, &end, 16);
 
+	if (end > line && !strncmp(end, " l     F ", 9)) {
+		index_number(&reader->statics, "%s %s", reader->object, strrchr(line, ' ') + 1);
+		reader->nr_statics = reader->statics.count;
+	}
 	if (!colon)
 		return;
 	if (strstr(colon, " file format ")) {
@@ -347,6 +358,7 @@ void listing_read(struct listing *listing, const char *arch, FILE *in)
 	while (rules)
 		regfree(&reader.patterns[--rules]);
 	index_free(&reader.mnemonics);
+	index_free(&reader.statics);
 	free(reader.patterns);
 	free(reader.rule_of);
 	free(line);

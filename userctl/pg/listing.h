@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads what "objdump -drl" prints for arm64, POWER or RISC-V, keeping what bears on ordering. */
+/* Reads what "objdump -drlt" prints for arm64, POWER or RISC-V, keeping what bears on ordering. */
 #ifndef SPINCTL_PG_LISTING_H
 #define SPINCTL_PG_LISTING_H
 
@@ -53,6 +53,7 @@ struct instruction {
 struct routine {
 	char *name;
 	const char *object;
+	bool is_static;
 	struct instruction *code;
 	size_t count;
 };

@@ -187,6 +187,8 @@ static char *describe(const struct instruction *insn)
 		return xasprintf("the call of %s", insn->text);
 	if (insn->kind > INSN_ATOMIC)
 		return xasprintf("the caller's later accesses");
+	if (strstr(insn->file, "pg/code/probe.c"))
+		return xasprintf("its %s", nouns[insn->kind]);
 	slash = strrchr(insn->file, '/');
 	return xasprintf("the %s at %s:%u", nouns[insn->kind], slash ? slash + 1 : insn->file,
 			 insn->line);

@@ -104,6 +104,23 @@ static void merge_variants(struct ordering *ordering, size_t from)
 	ordering->count = kept;
 }
 
+/* One function speaks for all that changed alike, and it should be the best known. */
+static void put_basics_first(struct ordering *ordering, size_t from)
+{
+	size_t i;
+
+	for (i = from; i < ordering->count; i++) {
+		struct ordering_change change = ordering->changes[i];
+
+		if (!sm_listed("SpinLockAcquire,SpinLockRelease,pg_memory_barrier,pg_read_barrier,pg_write_barrier",
+			       change.function))
+			continue;
+		memmove(&ordering->changes[from + 1], &ordering->changes[from],
+			(i - from) * sizeof(change));
+		ordering->changes[from++] = change;
+	}
+}
+
 static int compare_arch(const struct examination *exam, const struct arch *arch,
 			struct ordering_arch *result)
 {
@@ -122,6 +139,7 @@ static int compare_arch(const struct examination *exam, const struct arch *arch,
 		if (arch->variants[i].folder)
 			ret = compare_variant(exam, arch, &arch->variants[i]);
 	merge_variants(exam->ordering, from);
+	put_basics_first(exam->ordering, from);
 	return ret;
 }
 
