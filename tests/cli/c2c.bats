@@ -179,6 +179,7 @@ assert_fits_mail() {
 	[[ $(head -n 3 <<<"$output" | xargs) =~ [78]\.[0-9]+\ ns.*SMT.*1[23][0-9]\ ns.*across\ packages ]]
 }
 
+# bats test_tags=slow
 @test "the file of 512 CPUs is read by default, and one too large is refused at once" {
 	fake 'package:2 [numa] l3:8 core:16 pu:2' --lines 1 >c.rec
 	(($(stat -c %s c.rec) < 200 * 3 * 130816))

@@ -26,9 +26,16 @@ as_text() {
 	sed -E 's/<t[hd][ >]/|&/g; s/<(small|div)/ &/g; s/<[^>]*>//g; s/ +/ /g; s/ ?\| ?/|/g; s/ $//'
 }
 
-# The table that the page opens with.
+# What the page opens with: a line for each question, with a | before each answer and each cell.
 answers() {
-	sed -n '/<div id="answers"/,/<\/table>/p' page.html | as_text
+	sed -n '/<div id="answers"/,/<details/p' page.html | sed '$d' | tr -d '\n' |
+		sed 's/<section/\n&/g; s/<li/|&/g' | as_text
+	echo
+}
+
+# dots: where each ratio is drawn, in percent of its axis, after the two ends of its interval.
+dots() {
+	sed -nE 's/.*left:([0-9.]+)%;right:([0-9.]+)%.*"dot" style="left:([0-9.]+)%.*/\1 \2 \3/p' page.html
 }
 
 # section TITLE: the part of page.html that folds away under it.
@@ -48,16 +55,16 @@ pictures() {
 @test "the page opens with its answers, folds the rest away, and has nothing to fetch" {
 	run -0 "$SPINCTL" report "$SAMPLES"/*.rec -o page.html
 	[[ -z $output ]]
-	[[ $(sed '/<details/,$d' page.html | grep -c '<table') == 1 ]]
+	sed '/<details/,$d' page.html | grep -q 'class="question"'
 	grep -q '<img .* src="data:image/svg+xml,' page.html
 	run -1 grep -oP '<details[^>]*open|(src|href)="(?!data:|#)|url\((?!%23)|@import' page.html
 }
 
 @test "its figures are the records'" {
 	report "$SAMPLES"/format-1-{c2c,compare,run}.rec -o page.html
-	answers | grep -E '^\|How long does a cache line.*\|67\.5 ns shared L3'
-	answers | grep -E '^\|cas against tas.*\|inconclusive 0\.705x 0\.483 to 1\.426 with 1 thread$'
-	answers | grep -E '^\|impl=cas think_ns=50 2 threads\|.*sample.* 8\.26 M ops/s'
+	answers | grep -E '^How long does a cache line.*\|A .* 67\.5 ns'
+	answers | grep -E '^Is cas faster than tas.*\|inconclusive 0\.705x 0\.483 to 1\.426'
+	answers | grep -E '^How fast is impl=cas think_ns=50 with 2 threads.*sample.* 8\.26 M'
 	rows 'Single runs' | grep -E 'max wait 6.63 us handoffs 82.5% min share 42.3% CPU/op 84.8 ns'
 	rows 'The machines' | grep -F '|kernel|7.3.0-fc-v793'
 	rows 'The machines' | grep -E '^\|disturbed\|[0-9]+ of [0-9]+ runs'
@@ -82,23 +89,47 @@ pictures() {
 	rows 'Compared with tas' | grep -E '^\|cas \(patch-x86_64\)\|1\|\|faster'
 }
 
-@test "each question and the cost of a line have a row, and each machine a column" {
+@test "each question is answered by each machine" {
 	local kind
 
 	for kind in experiments line; do
 		"$FAKE" "$kind" aarch64 4 12
 		"$FAKE" "$kind" x86_64 2 12
 	done | report - >page.html
-	answers | grep -E '^\|\|A aarch64 .* 4 CPUs.*\|B x86_64 .* 2 CPUs'
-	answers | grep -E '^\|What does an atomic add cost.*\|14.0 ns shared L3; on its own, 5.00 ns\|12.0 ns'
-	answers | grep -E '^\|Is a spinlock faster with CAS.*\|slower \(0\.9[45]x\).* 4 threads\|faster \(1\.0[89]x\).* 2 threads'
+	answers | grep -E '^ ?\|A aarch64 .* 4 CPUs.*\|B x86_64 .* 2 CPUs'
+	answers | grep -E '^What does one access.*\|A .*5.00 ns.*14.0 ns.*\|B .*5.00 ns.*12.0 ns'
+	answers | grep -E ' tas-vs-cas\|.*\|A 4 threads\|\|slower 0\.9[45].*\|B 2 threads\|\|faster 1\.0[89]'
 	"$SPINCTL" experiment --format json list | jq -r .name >names
 	while read -r name; do
-		answers | grep -E "^\\|[^|]*\\? $name\\|[^|]+\\|[^|]+\$"
+		answers | grep -E "^[^|]*\\? $name\\|A [^|]+\\.\\|B [^|]+\\."
 	done <names
 	(($(wc -l <names) >= 9))
 	rows 'One access' | grep -E '^\|modified\|cas\|14.0 ns [^|]*\|12.0 ns'
 	[[ $(rows 'One access' | grep -cE '^\|(own|modified|exclusive|shared|memory)\|') == 35 ]]
+}
+
+@test "an answer is in the experiment's own sentences" {
+	local answer
+
+	"$FAKE" experiments x86_64 2 8 >all.rec
+	report all.rec -o page.html
+	answer=$(answers | grep ' tas-vs-cas|' | cut -d '|' -f 2)
+	((${#answer} > 40))
+	[[ $("$SPINCTL" show all.rec | tr -s ' \n' ' ') == *"${answer#A }"* ]]
+}
+
+@test "a ratio is drawn where it lies, within its interval" {
+	"$FAKE" compare x86_64 1 8 | sed 's/ crc32=.*//' | report - >page.html
+	# 1.25 and 0.6, each on a logarithmic axis from a half to a double.
+	dots | awk 'BEGIN { split("66.1 13.2", wanted) }
+		$1 <= $3 && $3 <= 100 - $2 && $1 < 100 - $2 && ($3 - wanted[NR]) ^ 2 < 2 { good++ }
+		END { exit !(good == 2 && NR == 2) }'
+}
+
+@test "each distance has its own ratio and verdict, and none is blended" {
+	"$FAKE" distances x86_64 2 24 | report - >page.html
+	answers | grep -E '^Is cas faster.*2 threads, 27.0 ns apart\|\|faster 1\.0[89].*2 threads, 120 ns apart\|\|slower 0\.5[45]'
+	rows 'Compared with tas' | grep -E '^\|cas\|2\|depends.*faster 1\.0[89].*27.0 ns.*slower 0\.5[45].*120 ns'
 }
 
 @test "a published figure stands only beside the same load, with its source" {
@@ -113,13 +144,13 @@ pictures() {
 	sed 's/ crc32=.*//; s/backend=native/backend=kernel packages=2/; s/ id=x86_64/ id=other/' native.rec >kernel.rec
 	report native.rec kernel.rec -o page.html
 	grep -F 'from 1 machine' page.html
-	answers | grep -E '^\|cas against tas\|native faster 1\.2[4-6][^|]* kernel faster 1\.2[4-6][^|]*$'
+	answers | grep -E '^Is cas faster.*\|A native 1 thread\|\|faster 1\.2[4-6].*\|A kernel 1 thread\|\|faster 1\.2[4-6]'
 }
 
 @test "a plan that a machine ran twice is there twice, and is not pooled" {
 	"$FAKE" compare x86_64 1 8 >first.rec
 	sed 's/ crc32=.*//; s/ id=x86_64/ id=other/' first.rec | report first.rec - >page.html
-	answers | grep -E '^\|cas against tas\|faster [^|]* #2 faster [^|]*$'
+	answers | grep -E '^Is cas faster.*\|A 1 thread\|\|faster .*\|A run 2 1 thread\|\|faster'
 }
 
 @test "an emulated machine comes last, with no verdict and no plot" {
@@ -128,6 +159,7 @@ pictures() {
 	"$FAKE" compare x86_64 2 8 >small.rec
 	"$SPINCTL" report emulated.rec large.rec small.rec -o page.html
 	answers | grep -E '\|A aarch64 .*\|B x86_64 .*\|C riscv64 emulated'
+	[[ $(answers | grep '^Is cas faster') != *'|C '* ]]
 	rows 'Compared with' | grep -E '^\|cas\|1\|faster 1\.2[4-6].*\|faster 1\.2[4-6].*\|no verdict$'
 	rows 'Compared with' | grep -E '^\|mcs\|8\|slower 0\.6[12][^|]*\|\|$'
 	grep -q '<figcaption>.*aarch64' page.html
@@ -153,8 +185,8 @@ pictures() {
 	"$FAKE" runs aarch64 2 7 | sed 's/ crc32=.*//; s/^config impl=/config label=theirs impl=/' >arm.rec
 	"$FAKE" runs x86_64 2 1 >x86.rec
 	report arm.rec x86.rec -o page.html
-	answers | grep -E '^\|impl=cas 1 thread\|12[4-6] M .* M to .* M\|12[4-6] M .*no interval'
-	[[ $(answers | grep -c '^|impl=') == 6 ]]
+	answers | grep -E 'impl=cas with 1 thread.*\|A .*12[4-6] M .* M to .* M.*\|B .*12[4-6] M .*too few'
+	[[ $(answers | grep -c '^How fast is impl=') == 6 ]]
 	grep -F '<q>theirs</q>' page.html
 	run -1 grep 'class="pill' page.html
 }
@@ -163,21 +195,21 @@ pictures() {
 	"$FAKE" compare aarch64 1 8 | sed 's/ crc32=.*//; s/think_ns=0/think_ns=100/' >thinking.rec
 	"$FAKE" compare x86_64 1 8 >plain.rec
 	report thinking.rec plain.rec -o page.html
-	answers | grep -E '^\|cas against tas think_ns=100\|faster[^|]*\|$'
-	answers | grep -E '^\|cas against tas\|\|faster'
+	answers | grep -E '^Is cas faster than tas\? think_ns=100\|A ' | grep -vF '|B '
+	answers | grep -E '^Is cas faster than tas\?\|B '
 }
 
 @test "a sweep has its tipping points" {
 	"$FAKE" sweep aarch64 128 6 | report - >page.html
-	answers | grep -E '^\|impl=tas over threads\|up to .* at threads=1 down to half at 4'
+	answers | grep -E 'impl=tas change with threads.*threads=1\..* half .*threads=4\.'
 	rows 'A sweep' | grep -E '^\|impl=mcs\|128\|13\.[4-7] M ops/s'
 }
 
 @test "a record that is there twice counts once" {
 	"$FAKE" runs x86_64 1 3 >runs.rec
 	report runs.rec runs.rec -o page.html
-	answers | grep -F '3 runs, no interval'
-	grep -F '9 records that the input held again' page.html
+	answers | grep -F 'in 3 runs'
+	grep -F 'held 9 records again' page.html
 }
 
 @test "a lock that failed is named first, and has no figures" {

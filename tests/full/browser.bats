@@ -41,10 +41,11 @@ sound() {
 		and .dead_links == 0 and .overflow == 0 and .styled)' <<<"$output"
 }
 
-# one_screen MACHINES: it answers every question within 900 pixels, and ends within as many more.
-one_screen() {
-	jq -e --argjson machines "$1" '.[0] | .machines == $machines and .answers >= 11
-		and .answers_end <= 900 and .height <= 1800' <<<"$output"
+# first_screen MACHINES: it has every question, opens with some of them and with drawn ratios,
+# and draws all ratios of a question on one axis.
+first_screen() {
+	jq -e --argjson machines "$1" '.[0] | .machines == $machines and .questions >= 11
+		and .first_questions >= 3 and .first_dots >= $machines and .most_axes == 1' <<<"$output"
 }
 
 @test "the samples" {
@@ -59,7 +60,7 @@ one_screen() {
 	"$SPINCTL" report "${folders[0]}"*.rec.gz -o one.html
 	run -0 inspect one
 	sound
-	one_screen 1
+	first_screen 1
 }
 
 @test "invented records of five machines, one of them emulated" {
@@ -78,7 +79,7 @@ one_screen() {
 	(($(wc -c <five.html) < 3000000))
 	run -0 inspect five
 	sound
-	one_screen 5
+	first_screen 5
 }
 
 @test "markup in a record is shown as text, and breaks no plot" {

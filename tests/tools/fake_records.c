@@ -65,6 +65,30 @@ static void fake_line(struct fake *fake, u32 repeats)
 	}
 }
 
+/* The host moves the CPUs half-way through, and far apart cas runs at half its speed. */
+static void fake_distances(struct fake *fake, u32 repeats)
+{
+	struct record record;
+	u32 i;
+
+	for (i = 0; i < 2 * repeats; i++) {
+		struct sm_summary *sum = &record.res.summary;
+		bool far = i / 2 >= repeats / 2;
+
+		fake_run(fake, i % 2, 2, &record);
+		fake_round(fake, i, 2, repeats, &record);
+		plan_set(&record, PLAN_NAME, "%s", fake_locks[i % 2]);
+		plan_set(&record, PLAN_LAST, "%d", i + 1 == 2 * repeats);
+		record.res.transfer.before_ps = record.res.transfer.after_ps = far ? 120000 : 27000;
+		if (far && i % 2) {
+			sum->ops /= 2;
+			sum->ops_per_s /= 2;
+			sum->per_op_ps *= 2;
+		}
+		fake_emit(fake, &record);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	struct fake fake = { .out = stdout, .emulated = argc == 6 };
@@ -74,7 +98,7 @@ int main(int argc, char **argv)
 	if (argc < 5 || argc > 6 || sm_parse_decimal(argv[3], 0, &cpus) || !cpus || cpus > 4096 ||
 	    sm_parse_decimal(argv[4], 0, &repeats))
 		return bad_input(
-			"usage: fake-records runs|sweep|compare|experiments|line ARCH CPUS REPEATS [emulated]");
+			"usage: fake-records runs|sweep|compare|distances|experiments|line ARCH CPUS REPEATS [emulated]");
 	/* Records with one id are one plan, so whatever tells two machines apart is in it. */
 	snprintf(id, sizeof(id), "%.32s-%llu%s", argv[2], cpus, fake.emulated ? "-emulated" : "");
 	fake.id = id;
@@ -84,6 +108,8 @@ int main(int argc, char **argv)
 		fake_sweep(&fake, repeats);
 	else if (!strcmp(argv[1], "compare"))
 		fake_compare(&fake, repeats);
+	else if (!strcmp(argv[1], "distances"))
+		fake_distances(&fake, repeats);
 	else if (!strcmp(argv[1], "experiments"))
 		fake_experiments(&fake, repeats);
 	else if (!strcmp(argv[1], "line"))

@@ -52,7 +52,7 @@ static int report_main(struct options *opts)
 COMMAND(report, .order = 75, .summary = "make one web page from the results of one machine or many",
 	.arguments = "FILE...",
 	.description =
-		"Makes one self-contained page from saved records. It opens with one table, which has a row for each question and a column for each machine; the details fold away under it. Plots need gnuplot; without it the page has its tables.",
+		"Makes one self-contained page from saved records. It opens with each machine's answer to each question, and draws the ratios behind them on one scale. The details fold away under that. Plots need gnuplot; without it the page has its tables.",
 	.examples = EXAMPLES("spinctl report surveys/*.rec.gz -o report.html",
 			     "spinctl report x86.rec arm.rec --title 'TAS or CAS?' -o report.html"),
 	.flags = FLAGS({ "title", "TEXT", "the page's heading" },

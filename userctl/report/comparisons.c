@@ -3,7 +3,7 @@
 #include "userctl/experiment/answer.h"
 #include "userctl/output/origin.h"
 #include "userctl/output/words.h"
-#include "userctl/report/parts.h"
+#include "userctl/report/content.h"
 #include "userctl/report/points.h"
 
 /* Rows stand side by side only if their code was made from the same.  Free it. */
@@ -17,65 +17,73 @@ static char *name_of(const struct compare_row *row)
 	return name;
 }
 
-static void write_verdict(struct sm_text *out, const struct compare_result *result,
-			  const struct compare_row *row)
+/* A line for each distance: the baseline's throughput there, or a variant's ratio to it. */
+static void write_distances(struct sm_text *out, const struct compare_result *result,
+			    const struct compare_row *row)
 {
-	if (result->emulated) {
+	const struct compare_distance *at;
+
+	if (row->baseline && result->emulated) {
 		html(out, "<small>no verdict</small>");
 		return;
 	}
-	html(out, "<span class=\"pill %s\">%s</span>", verdict_names[row->verdict],
-	     compare_verdict(result, row).s);
-	if (isfinite(row->ratio.value))
-		html(out, " <b>%sx</b>", show_ratio(row->ratio.value).s);
-	if (isfinite(row->ratio.low))
-		html(out, " <small>%s to %s</small>", show_ratio(row->ratio.low).s,
-		     show_ratio(row->ratio.high).s);
-	else
-		html(out, " <small>%zu pair%s, no interval</small>", row->pairs,
-		     plural_s(row->pairs));
+	if (row->verdict == VERDICT_DEPENDS)
+		html(out,
+		     "<span class=\"pill depends\">depends</span> <small>on the distance</small><br>");
+	for_each_distance(at, row)
+	{
+		html(out, at > row->distances ? "<br>" : "");
+		if (row->baseline)
+			write_ratio(out, at->ratio, at->verdict);
+		else
+			write_rate(out, &at->point);
+		if (isfinite(at->transfer_ns) && !result->emulated)
+			html(out, " <small>while %s apart</small>", show_ns(at->transfer_ns).s);
+		if (at->starved || at->streaks)
+			html(out, " <small class=\"warn\">the winner %s</small>",
+			     at->starved ? "starved a thread" :
+					   "passed the lock on far less often");
+	}
 	if (row->same_code)
 		html(out, " <small>same machine code</small>");
 }
 
-static struct sheet_row *add_row(struct points *points, const struct compare_result *result,
-				 const struct compare_row *row)
+static struct html_row *add_row(struct points *points, const struct compare_result *result,
+				const struct compare_row *row)
 {
-	struct sheet *table = &points->visit->section->table;
+	struct html_table *table = &points->writer->section->table;
 	char *name = name_of(row);
-	struct sheet_row *place;
-	struct sm_text *entry;
+	struct html_row *place;
 
 	table->name_heading = "variant";
 	table->x_heading = "threads";
 	table->by_x = !*row->lock;
 	place = points_add(points, name, &row->point);
-	entry = visit_entry(points->visit, place);
-	if (row->baseline)
-		write_verdict(entry, result, row);
-	else
-		write_rate(entry, &row->point);
-	if (row->baseline && !result->emulated && row->verdict == VERDICT_INCONCLUSIVE &&
-	    isfinite(row->needed_s))
-		html(entry, " <small>a verdict takes about %s</small>",
-		     show_seconds(row->needed_s).s);
+	write_distances(writer_entry(points->writer, place), result, row);
 	free(name);
 	return place;
 }
 
-static void add_notes(const struct visit *visit, const struct compare_result *result)
+static void add_notes(const struct writer *writer, const struct compare_result *result)
 {
 	static const enum plan_key sentences[] = { PLAN_LEFT_OUT, PLAN_NOTE };
+	const struct compare_row *row;
+	bool several = false;
 	size_t i;
 
-	visit_warnings(visit, &result->warnings);
+	writer_warnings(writer, &result->warnings);
+	for_each_row(row, result)
+		several |= row->nr_distances > 1;
+	if (several)
+		html(writer_item(writer, &writer->section->notes),
+		     "the plots and the table of waits are of the commonest distance at each thread count");
 	for (i = 0; i < ARRAY_SIZE(sentences); i++)
 		if (result->first && *plan_fact(result->first, sentences[i]))
-			html(visit_item(visit, &visit->section->notes), "%s",
+			html(writer_item(writer, &writer->section->notes), "%s",
 			     plan_fact(result->first, sentences[i]));
 	if (result->margin != COMPARE_MARGIN)
-		html(visit_item(visit, &visit->section->notes), "the margin is %s",
-		     show_share(result->margin).s);
+		html(writer_item(writer, &writer->section->notes),
+		     "a difference of up to %s counts as equivalent", show_share(result->margin).s);
 }
 
 /* The settings that all of its rows share.  Free them. */
@@ -92,61 +100,52 @@ static char *shared_settings(const struct compare_result *result)
 	return settings;
 }
 
-static bool is_same_variant(const struct compare_row *a, const struct compare_row *b)
-{
-	return a->variant == b->variant && !strcmp(a->lock, b->lock);
-}
-
-/* Nothing unless @row is its variant's first.  The verdict shown is that at the most threads. */
-static void answer_variant(const struct visit *visit, const struct compare_result *result,
+/* Nothing unless @row is the first of its variant and lock. */
+static void answer_variant(const struct writer *writer, const struct compare_result *result,
 			   const struct compare_row *row, const char *settings)
 {
-	const struct compare_row *other, *top = row;
-	char *name, *question, *trend;
-	struct sm_text *entry;
+	char *answer = compare_answer(result, row, NULL), *name, *text;
+	const struct compare_row *other;
+	struct question *question;
 
-	for_each_row(other, result) {
-		if (other < row && is_same_variant(other, row))
-			return;
-		if (is_same_variant(other, row) && other->baseline && other->point.x > top->point.x)
-			top = other;
-	}
+	if (!answer)
+		return;
 	name = name_of(row);
-	question = xasprintf("%s against %s", name, row->baseline->point.label);
-	trend = result->emulated ? NULL : compare_trend(result, row);
-	entry = visit_answer(visit, question, settings);
-	write_verdict(entry, result, top);
-	html(entry, " <small>with %s thread%s%s%s</small>", top->point.x_text,
-	     plural_s(top->point.threads), trend ? "; " : "", trend ? trend : "");
-	free(trend);
-	free(question);
+	text = xasprintf("Is %s faster than %s?", name, row->baseline->point.label);
+	question = writer_answer(writer, text, settings, answer);
+	for_each_row(other, result)
+		if (other->variant == row->variant && !strcmp(other->lock, row->lock))
+			question_draw(question, writer->dataset->machine, writer->tag.s, "",
+				      other->point.x, other);
+	free(text);
 	free(name);
+	free(answer);
 }
 
-void add_comparison(struct contents *contents, const struct batch *batch)
+void add_comparison(struct contents *contents, const struct dataset *dataset)
 {
-	struct visit visit;
-	struct points points = { &visit, .waits = true };
+	struct writer writer;
+	struct points points = { &writer, .waits = true };
 	const struct compare_row *row;
 	struct compare_result result;
 	char *settings, *source, *key;
 	const char *baseline;
 
-	compare_analyse(batch->records, batch->count, &result);
+	compare_analyse(dataset->records, dataset->count, &result);
 	baseline = result.nr_rows ? result.rows->point.label : "?";
-	source = source_line(result.nr_rows ? result.rows->point.record : batch->records[0]);
+	source = source_line(result.nr_rows ? result.rows->point.record : dataset->records[0]);
 	settings = shared_settings(&result);
 	key = xasprintf("%s\n%s\n%s", baseline, source, settings);
-	if (visit_begin(&visit, contents, batch, NULL, key)) {
-		visit_title(&visit, "Compared with ", baseline, settings);
+	if (writer_begin(&writer, contents, dataset, NULL, key)) {
+		writer_title(&writer, "Compared with ", baseline, settings);
 		for_each_row(row, &result) {
 			add_row(&points, &result, row);
 			if (row->baseline)
-				answer_variant(&visit, &result, row, settings);
+				answer_variant(&writer, &result, row, settings);
 		}
 		points_end(&points);
-		add_notes(&visit, &result);
-		visit_origin(&visit, batch->records[0]);
+		add_notes(&writer, &result);
+		writer_origin(&writer, dataset->records[0]);
 	}
 	free(key);
 	free(settings);
@@ -155,7 +154,7 @@ void add_comparison(struct contents *contents, const struct batch *batch)
 }
 
 /* Only a figure for so many threads is of a load like ours.  The others are of whole servers. */
-static void add_published(struct section *section, struct sheet_row *place, const struct part *part,
+static void add_published(struct section *section, struct html_row *place, const struct part *part,
 			  const struct compare_row *row)
 {
 	const struct figure *figure;
@@ -167,58 +166,70 @@ static void add_published(struct section *section, struct sheet_row *place, cons
 		html(&place->remark, "%sx <small>%s, %s</small>", show_ratio(figure->ratio).s,
 		     figure->hardware, figure->when);
 		section->table.remark_heading = "published";
-		if (!section->source.len)
+		if (!section->source.len && part->credit)
 			html(&section->source, "%s", part->credit);
 	}
 }
 
-static void add_part(const struct visit *parent, const struct part_result *result)
+static void add_part(const struct writer *parent, const struct part_result *result)
 {
 	const char *title =
 		result->part->title ? result->part->title : part_fact(result, PLAN_TITLE);
 	char *settings = shared_settings(&result->compared);
 	char *key = xasprintf("%s\n%s", part_fact(result, PLAN_PART), settings);
-	struct visit visit;
-	struct points points = { &visit, result->part->details,
+	struct writer writer;
+	struct points points = { &writer, result->part->details,
 				 .waits = part_is_about_tail(result->part) };
 	const struct compare_row *row;
 
-	if (visit_begin(&visit, parent->contents, parent->batch, parent->section, key)) {
-		visit_title(&visit, "", title, settings);
+	if (writer_begin(&writer, parent->contents, parent->dataset, parent->section, key)) {
+		writer_title(&writer, "", title, settings);
+		if (writer.first && result->part->about)
+			html(&writer.section->intro, "%s", result->part->about);
 		for_each_row(row, &result->compared)
-			add_published(visit.section, add_row(&points, &result->compared, row),
+			add_published(writer.section, add_row(&points, &result->compared, row),
 				      result->part, row);
 		points_end(&points);
-		add_notes(&visit, &result->compared);
+		add_notes(&writer, &result->compared);
 	}
 	free(key);
 	free(settings);
 }
 
-void add_experiment(struct contents *contents, const struct batch *batch)
+static void answer_experiment(const struct writer *writer, const struct outcome *outcome,
+			      const char *text, const char *name)
 {
-	const char *name = plan_fact(batch->records[0], PLAN_EXPERIMENT);
+	struct answer answer = outcome_answer(outcome);
+	struct question *question = writer_answer(writer, text, name, sm_text_str(&answer.text));
+	size_t i;
+
+	for (i = 0; i < answer.nr_ratios; i++)
+		question_draw(question, writer->dataset->machine, writer->tag.s,
+			      answer.ratios[i].subject.s, 0, answer.ratios[i].row);
+	html(writer_item(writer, &writer->section->notes), "%s %s", sm_text_str(&answer.text),
+	     sm_text_str(&answer.remarks));
+	answer_free(&answer);
+}
+
+void add_experiment(struct contents *contents, const struct dataset *dataset)
+{
+	const char *name = plan_fact(dataset->records[0], PLAN_EXPERIMENT);
 	const struct experiment *experiment = experiment_find(name);
 	const char *question = experiment ? experiment->short_question : name;
 	const struct part_result *result;
 	struct outcome outcome;
-	struct answer answer;
-	struct sm_text *entry;
-	struct visit visit;
+	struct writer writer;
 
-	if (!visit_begin(&visit, contents, batch, NULL, name))
+	if (!writer_begin(&writer, contents, dataset, NULL, name))
 		return;
-	if (visit.first) {
-		visit_title(&visit, "", question, name);
-		html(&visit.section->intro, "%s", experiment ? experiment->question : "");
+	if (writer.first) {
+		writer_title(&writer, "", question, name);
+		html(&writer.section->intro, "%s", experiment ? experiment->question : "");
 	}
-	outcome_analyse(experiment, batch->records, batch->count, &outcome);
-	answer = outcome_answer(&outcome);
-	entry = visit_answer(&visit, question, name);
-	html(entry, "%s", sm_text_str(&answer.text));
-	answer_free(&answer);
+	outcome_analyse(experiment, dataset->records, dataset->count, &outcome);
+	answer_experiment(&writer, &outcome, question, name);
 	for_each_part(result, &outcome)
-		add_part(&visit, result);
-	visit_origin(&visit, batch->records[0]);
+		add_part(&writer, result);
+	writer_origin(&writer, dataset->records[0]);
 	outcome_free(&outcome);
 }

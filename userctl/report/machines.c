@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The section that says what each machine is, and what its runs warned of. */
 #include "userctl/output/words.h"
-#include "userctl/report/parts.h"
+#include "userctl/report/content.h"
 
 /* Some facts, such as the load, differ between one machine's records. */
 #define MAX_VALUES 3
@@ -41,18 +41,19 @@ static struct tally *tally_facts(const struct machine *machine, enum sm_group gr
 	return tallies;
 }
 
-static struct sm_text *entry(struct sheet *sheet, const char *key, const struct machine *machine)
+static struct sm_text *entry(struct html_table *table, const char *key,
+			     const struct machine *machine)
 {
-	return sheet_entry(sheet_row(sheet, key, "", 0), machine, "");
+	return html_table_entry(html_table_row(table, key, "", 0), machine, "");
 }
 
-static void add_facts(struct sheet *sheet, const struct machine *machine)
+static void add_facts(struct html_table *table, const struct machine *machine)
 {
 	struct tally *tallies = tally_facts(machine, SM_MACHINE), *tally;
 	size_t i;
 
 	for (tally = tallies; tally->key; tally++) {
-		struct sm_text *cell = entry(sheet, tally->key, machine);
+		struct sm_text *cell = entry(table, tally->key, machine);
 
 		for (i = 0; i <= MAX_VALUES && tally->values[i]; i++)
 			html(cell, "%s%s", i ? "; " : "",
@@ -61,7 +62,7 @@ static void add_facts(struct sheet *sheet, const struct machine *machine)
 	free(tallies);
 }
 
-static void add_warnings(struct sheet *sheet, const struct machine *machine)
+static void add_warnings(struct html_table *table, const struct machine *machine)
 {
 	struct tally *tallies = tally_facts(machine, SM_WARNING), *tally;
 	size_t counts[SM_NR_STATUSES] = { 0 }, i;
@@ -70,10 +71,10 @@ static void add_warnings(struct sheet *sheet, const struct machine *machine)
 		counts[machine->records[i]->res.status]++;
 	for (i = 0; i < SM_NR_STATUSES; i++)
 		if (counts[i])
-			html(entry(sheet, "runs", machine), "%zu %s", counts[i],
+			html(entry(table, "runs", machine), "%zu %s", counts[i],
 			     sm_status_names[i]);
 	for (tally = tallies; tally->key; tally++)
-		html(entry(sheet, tally->key, machine),
+		html(entry(table, tally->key, machine),
 		     "<b>%zu</b> of %zu run%s<small>%s%s</small>", tally->records, machine->count,
 		     plural_s(machine->count), tally->values[1] ? "the first: " : "",
 		     tally->values[0]);
@@ -82,8 +83,8 @@ static void add_warnings(struct sheet *sheet, const struct machine *machine)
 
 void write_machines(struct frame *frame, struct sm_text *out)
 {
-	struct sheet warnings = { .frame = frame, .name_heading = "warning" };
-	struct sheet facts = { .frame = frame, .name_heading = "fact" };
+	struct html_table warnings = { .frame = frame, .name_heading = "warning" };
+	struct html_table facts = { .frame = frame, .name_heading = "fact" };
 	size_t i;
 
 	for (i = 0; i < frame->columns; i++) {
@@ -92,8 +93,8 @@ void write_machines(struct frame *frame, struct sm_text *out)
 	}
 	html(out,
 	     "<details class=\"section\"><summary>The machines, and their warnings</summary><div id=\"machines\">\n");
-	sheet_write(&warnings, out);
+	html_table_write(&warnings, out);
 	html(out, "<h3>Hardware and software</h3>\n");
-	sheet_write(&facts, out);
+	html_table_write(&facts, out);
 	html(out, "</div></details>\n");
 }

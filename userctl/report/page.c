@@ -2,25 +2,23 @@
 /* The page as a whole: what the reader must know first, the answers, and the sections. */
 #include "userctl/output/words.h"
 #include "userctl/report/page.h"
-#include "userctl/report/parts.h"
+#include "userctl/report/content.h"
 
 #define MAX_FAILURES_LISTED 8
-/* About one screen. */
-#define OVERVIEW_ROWS 16
 #define DATE_BYTES 10
 
 static const struct limits default_limits = {
 	.machines = 12,
 	.sections = 40,
 	.rows = 120,
-	.batches = 6,
+	.datasets = 6,
 	.figures = 100,
 };
 
-static void (*const adders[])(struct contents *contents, const struct batch *batch) = {
-	[BATCH_MATRIX] = add_matrix,	     [BATCH_ACCESS] = add_access,
-	[BATCH_EXPERIMENT] = add_experiment, [BATCH_COMPARE] = add_comparison,
-	[BATCH_SWEEP] = add_sweep,	     [BATCH_RUNS] = add_runs,
+static void (*const adders[])(struct contents *contents, const struct dataset *dataset) = {
+	[DATASET_MATRIX] = add_matrix,	       [DATASET_ACCESS] = add_access,
+	[DATASET_EXPERIMENT] = add_experiment, [DATASET_COMPARE] = add_comparison,
+	[DATASET_SWEEP] = add_sweep,	       [DATASET_RUNS] = add_runs,
 };
 
 static void write_dates(const struct records *records, struct sm_text *out)
@@ -62,20 +60,21 @@ static void write_header(const struct page *page, const struct report *report,
 /* A lock that failed to exclude matters more than any number, so no limit may hide it. */
 static void write_failures(const struct report *report, struct sm_text *out)
 {
-	const struct batch *batch;
+	const struct dataset *dataset;
 	size_t failures = 0, i;
 
-	for (batch = report->batches; batch < report->batches + report->nr_batches; batch++) {
-		for (i = 0; i < batch->count; i++) {
-			const struct sm_result *res = &batch->records[i]->res;
+	for (dataset = report->datasets; dataset < report->datasets + report->nr_datasets;
+	     dataset++) {
+		for (i = 0; i < dataset->count; i++) {
+			const struct sm_result *res = &dataset->records[i]->res;
 
-			if (!record_failed(batch->records[i]) || ++failures > MAX_FAILURES_LISTED)
+			if (!record_failed(dataset->records[i]) || ++failures > MAX_FAILURES_LISTED)
 				continue;
 			if (failures == 1)
 				html(out,
 				     "<div class=\"notice bad\"><b>Some runs failed</b>, and are in none of the figures.<ul>");
 			html(out, "\n<li>");
-			write_machine(out, batch->machine, sm_text_str(&batch->setup));
+			write_machine(out, dataset->machine, sm_text_str(&dataset->setup));
 			html(out, ": <code>impl=%s threads=%s</code> ended as <b>%s</b>: %s",
 			     sm_fact(res, SM_CONFIG, "impl"), sm_fact(res, SM_CONFIG, "threads"),
 			     sm_status_names[res->status], sm_fact(res, SM_RUN, "reason"));
@@ -87,17 +86,23 @@ static void write_failures(const struct report *report, struct sm_text *out)
 		html(out, "</ul></div>\n");
 }
 
-static void write_legend(const struct page *page, const struct report *report, struct sm_text *out)
+static void write_machine_list(const struct frame *frame, struct sm_text *out)
 {
-	const struct contents *contents = &page->contents;
+	size_t i;
 
-	html(out,
-	     "<p class=\"note\">A factor is of throughput, from paired rounds on one machine: above 1 is faster. "
-	     "A ? marks one that has no verdict, and (!) a winner that was unfair to some thread.");
-	if (report->machines[report->nr_machines - 1]->emulated)
-		html(out,
-		     " An emulated machine shows that the code works; its timings mean nothing.");
-	html(out, "</p>\n");
+	html(out, "<ul id=\"letters\">");
+	for (i = 0; i < frame->columns; i++) {
+		html(out, "\n<li class=\"machine\">");
+		describe_machine(out, frame->machines[i]);
+		if (frame->machines[i]->emulated)
+			html(out,
+			     "<small>Its timings mean nothing, so it gives no answers.</small>");
+	}
+	html(out, "\n</ul>\n");
+}
+
+static void write_notices(const struct contents *contents, struct sm_text *out)
+{
 	if (*contents->plot_error.text)
 		html(out, "<p class=\"notice\">This page has %s: %s.</p>\n",
 		     contents->draw ? "not all its plots" : "tables but no plots",
@@ -113,9 +118,9 @@ static void write_sections(struct contents *contents, const struct report *repor
 {
 	size_t i;
 
-	for (i = 0; i < report->nr_batches; i++)
-		if (report->batches[i].machine->column < contents->frame.columns)
-			adders[report->batches[i].kind](contents, &report->batches[i]);
+	for (i = 0; i < report->nr_datasets; i++)
+		if (report->datasets[i].machine->column < contents->frame.columns)
+			adders[report->datasets[i].kind](contents, &report->datasets[i]);
 	sections_write(contents, out);
 	write_machines(&contents->frame, out);
 	write_left_out(out, &contents->frame, report->nr_machines - contents->frame.columns,
@@ -133,7 +138,6 @@ void page_write(struct page *page, const struct records *records, struct sm_text
 	if (page->whole)
 		memset(&frame->limits, 0xff, sizeof(frame->limits));
 	frame->columns = sm_min(report.nr_machines, frame->limits.machines);
-	page->contents.overview = (struct sheet){ frame, .max_rows = OVERVIEW_ROWS };
 	/* What stands above the sections depends on them. */
 	write_sections(&page->contents, &report, &sections);
 
@@ -143,15 +147,16 @@ void page_write(struct page *page, const struct records *records, struct sm_text
 		html(out, "<p class=\"notice bad\"><b>Some of the input could not be read</b>, "
 			  "and is missing here. <code>spinctl show</code> names it.</p>\n");
 	html(out, "<div id=\"answers\">");
-	sheet_write(&page->contents.overview, out);
+	write_machine_list(frame, out);
+	answers_write(&page->contents.answers, frame, out);
 	html(out, "</div>\n");
-	write_legend(page, &report, out);
+	write_notices(&page->contents, out);
 	html_move(out, &sections);
 	html(out,
 	     "</main>\n<footer>Made by spinctl " SM_VERSION " from saved records alone. "
 	     "To add your machine, repeat the commands with <code>-o FILE</code>, and give all the files to <code>spinctl report</code>.");
 	if (report.repeats)
-		html(out, " %zu record%s that the input held again counted once.", report.repeats,
+		html(out, " The input held %zu record%s again; each counts once.", report.repeats,
 		     plural_s(report.repeats));
 	html(out, "</footer></body></html>\n");
 	if (out->failed)

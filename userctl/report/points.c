@@ -35,18 +35,19 @@ static void write_details(struct sm_text *out, const enum metric_id *id, const s
 		html(out, "<small class=\"warn\">a thread starved</small>");
 }
 
-struct sheet_row *points_add(struct points *points, const char *name, const struct point *point)
+struct html_row *points_add(struct points *points, const char *name, const struct point *point)
 {
-	struct sheet *table = &points->visit->section->table,
-		     *details = &points->visit->section->details;
-	struct sheet_row *row = sheet_row(table, name, point->x_text, point->x);
+	struct html_table *table = &points->writer->section->table,
+			  *details = &points->writer->section->details;
+	struct html_row *row = html_table_row(table, name, point->x_text, point->x);
 	size_t place = index_number(&table->names, "%s", name);
 	struct point copy = *point;
 
 	details->name_heading = table->name_heading;
 	details->x_heading = table->x_heading;
 	details->by_x = table->by_x;
-	write_details(visit_entry(points->visit, sheet_row(details, name, point->x_text, point->x)),
+	write_details(writer_entry(points->writer,
+				   html_table_row(details, name, point->x_text, point->x)),
 		      points->details ? points->details : usual_details, point);
 	if (place >= ARRAY_SIZE(points->series)) {
 		points->left_out = sm_max(points->left_out, place + 1 - ARRAY_SIZE(points->series));
@@ -83,7 +84,7 @@ static void chart_waits(struct chart *chart, const struct series *series, const 
 
 void points_end(struct points *points)
 {
-	struct section *section = points->visit->section;
+	struct section *section = points->writer->section;
 	struct chart rates = { .x_label = section->table.x_heading,
 			       .categories = points->categories };
 	struct chart waits = { 0 };
@@ -103,8 +104,8 @@ void points_end(struct points *points)
 		series_free(series);
 	}
 	rates.left_out += points->left_out;
-	visit_chart(points->visit, &section->rates, &rates);
-	visit_chart(points->visit, &section->waits, &waits);
+	writer_chart(points->writer, &section->rates, &rates);
+	writer_chart(points->writer, &section->waits, &waits);
 }
 
 char *settings_of(const struct record *const *records, size_t count)

@@ -5,9 +5,9 @@
 
 #include "userctl/report/section.h"
 
-/* One visit's points.  Starts zeroed, but for the first group. */
+/* One writer's points.  Starts zeroed, but for the first group. */
 struct points {
-	const struct visit *visit;
+	const struct writer *writer;
 	const enum metric_id *details; /* NULL: the usual ones */
 	bool categories; /* the x axis is not numeric */
 	bool waits; /* draw the distribution of the waits */
@@ -20,7 +20,7 @@ struct points {
  * Give @point a row in both tables, and return its row in the first, for the
  * caller to fill.  Its records must last until points_end().
  */
-struct sheet_row *points_add(struct points *points, const char *name, const struct point *point);
+struct html_row *points_add(struct points *points, const char *name, const struct point *point);
 /* Add the charts that say more than the tables do, and free @points. */
 void points_end(struct points *points);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sorts records into batches, and batches into machines. */
+/* Sorts records into datasets, and datasets into machines. */
 #include "userctl/base/index.h"
 #include "userctl/base/memory.h"
 #include "userctl/experiment/experiment.h"
@@ -50,33 +50,34 @@ static size_t identity_in(struct index *index, const struct record *record, size
 	return at;
 }
 
-static enum batch_kind kind_of(const struct record *record)
+static enum dataset_kind kind_of(const struct record *record)
 {
 	if (!strcmp(plan_kind(record), "compare"))
-		return *plan_fact(record, PLAN_EXPERIMENT) ? BATCH_EXPERIMENT : BATCH_COMPARE;
+		return *plan_fact(record, PLAN_EXPERIMENT) ? DATASET_EXPERIMENT : DATASET_COMPARE;
 	if (!strcmp(plan_kind(record), "sweep"))
-		return BATCH_SWEEP;
+		return DATASET_SWEEP;
 	if (sm_fact_is(&record->res, SM_CONFIG, "workload", "access"))
-		return BATCH_ACCESS;
+		return DATASET_ACCESS;
 	return *plan_fact(record, PLAN_COMMAND) &&
 			       sm_fact_is(&record->res, SM_CONFIG, "workload", "pingpong") ?
-		       BATCH_MATRIX :
-		       BATCH_RUNS;
+		       DATASET_MATRIX :
+		       DATASET_RUNS;
 }
 
 /* A plan stays whole where its CPUs differ in kind, but never mixes with emulated runs. */
-static size_t batch_number(struct index *batches, struct index *setups, const struct record *record)
+static size_t dataset_number(struct index *datasets, struct index *setups,
+			     const struct record *record)
 {
-	enum batch_kind kind = kind_of(record);
+	enum dataset_kind kind = kind_of(record);
 
-	if (kind == BATCH_RUNS || !*plan_fact(record, PLAN_COMMAND))
-		return index_number(batches, "%d\n%zu\n%s", kind,
+	if (kind == DATASET_RUNS || !*plan_fact(record, PLAN_COMMAND))
+		return index_number(datasets, "%d\n%zu\n%s", kind,
 				    identity_in(setups, record, ARRAY_SIZE(setup)),
 				    sm_fact(&record->res, SM_CONFIG, "workload"));
 	return index_number(
-		batches, "%d\n%d\n%s\n%s\n%s", kind, record_emulated(record),
+		datasets, "%d\n%d\n%s\n%s\n%s", kind, record_emulated(record),
 		plan_fact(record, PLAN_COMMAND), plan_fact(record, PLAN_ID),
-		plan_fact(record, kind == BATCH_EXPERIMENT ? PLAN_EXPERIMENT : PLAN_PART));
+		plan_fact(record, kind == DATASET_EXPERIMENT ? PLAN_EXPERIMENT : PLAN_PART));
 }
 
 static size_t rank_of(const struct record *record)
@@ -89,24 +90,24 @@ static size_t rank_of(const struct record *record)
 	return rank;
 }
 
-static void make_batches(struct report *report, const struct record *const *records)
+static void make_datasets(struct report *report, const struct record *const *records)
 {
-	struct index batches = { 0 }, setups = { 0 };
+	struct index datasets = { 0 }, setups = { 0 };
 	size_t i;
 
-	report->batches = xcalloc(report->nr_records, sizeof(*report->batches));
+	report->datasets = xcalloc(report->nr_records, sizeof(*report->datasets));
 	for (i = 0; i < report->nr_records; i++) {
-		size_t at = batch_number(&batches, &setups, records[i]);
-		struct batch *batch = &report->batches[at];
+		size_t at = dataset_number(&datasets, &setups, records[i]);
+		struct dataset *dataset = &report->datasets[at];
 
-		if (!batch->count)
-			*batch = (struct batch){ .kind = kind_of(records[i]),
-						 .rank = rank_of(records[i]),
-						 .number = at };
-		batch->records = room_for_one(batch->records, batch->count, sizeof(*records));
-		batch->records[batch->count++] = records[i];
+		if (!dataset->count)
+			*dataset = (struct dataset){ .kind = kind_of(records[i]),
+						     .rank = rank_of(records[i]),
+						     .number = at };
+		dataset->records = room_for_one(dataset->records, dataset->count, sizeof(*records));
+		dataset->records[dataset->count++] = records[i];
 	}
-	report->nr_batches = index_free(&batches);
+	report->nr_datasets = index_free(&datasets);
 	index_free(&setups);
 }
 
@@ -123,21 +124,21 @@ static struct sm_word letter(size_t column)
 	return word;
 }
 
-static void join_machine(struct report *report, struct index *index, struct batch *batch)
+static void join_machine(struct report *report, struct index *index, struct dataset *dataset)
 {
-	size_t column = identity_in(index, batch->records[0], 0), i;
+	size_t column = identity_in(index, dataset->records[0], 0), i;
 	struct machine *machine;
 
 	if (!report->machines[column])
 		report->machines[column] = xcalloc(1, sizeof(*machine));
-	batch->machine = machine = report->machines[column];
+	dataset->machine = machine = report->machines[column];
 	machine->column = column;
 	machine->letter = letter(column);
-	machine->emulated = record_emulated(batch->records[0]);
-	for (i = 0; i < batch->count; i++) {
+	machine->emulated = record_emulated(dataset->records[0]);
+	for (i = 0; i < dataset->count; i++) {
 		machine->records =
 			room_for_one(machine->records, machine->count, sizeof(*machine->records));
-		machine->records[machine->count++] = batch->records[i];
+		machine->records[machine->count++] = dataset->records[i];
 	}
 }
 
@@ -147,36 +148,36 @@ static void make_machines(struct report *report)
 	int emulated;
 	size_t i;
 
-	report->machines = xcalloc(report->nr_batches, sizeof(struct machine *));
+	report->machines = xcalloc(report->nr_datasets, sizeof(struct machine *));
 	for (emulated = 0; emulated <= 1; emulated++)
-		for (i = 0; i < report->nr_batches; i++)
-			if (record_emulated(report->batches[i].records[0]) == emulated)
-				join_machine(report, &index, &report->batches[i]);
+		for (i = 0; i < report->nr_datasets; i++)
+			if (record_emulated(report->datasets[i].records[0]) == emulated)
+				join_machine(report, &index, &report->datasets[i]);
 	report->nr_machines = index_free(&index);
 }
 
-/* Name fact @depth of a setup only where it parts batches that the facts before it do not. */
+/* Name fact @depth of a setup only where it parts datasets that the facts before it do not. */
 static void name_setups(struct report *report, size_t depth)
 {
 	struct {
 		const char *value;
 		bool varies;
-	} *groups = xcalloc(report->nr_batches, sizeof(*groups)), *group;
+	} *groups = xcalloc(report->nr_datasets, sizeof(*groups)), *group;
 	struct index index = { 0 };
 	int pass;
 	size_t i;
 
 	for (pass = 0; pass < 2; pass++) {
-		for (i = 0; i < report->nr_batches; i++) {
-			struct batch *batch = &report->batches[i];
-			const char *value = setup_fact(batch->records[0], depth);
+		for (i = 0; i < report->nr_datasets; i++) {
+			struct dataset *dataset = &report->datasets[i];
+			const char *value = setup_fact(dataset->records[0], depth);
 
-			group = &groups[identity_in(&index, batch->records[0], depth)];
+			group = &groups[identity_in(&index, dataset->records[0], depth)];
 			group->varies |= group->value && strcmp(group->value, value) != 0;
 			group->value = value;
 			if (pass && group->varies && *value)
-				sm_text_printf(&batch->setup, "%s%s%s",
-					       batch->setup.len ? ", " : "", setup[depth].lead,
+				sm_text_printf(&dataset->setup, "%s%s%s",
+					       dataset->setup.len ? ", " : "", setup[depth].lead,
 					       value);
 		}
 	}
@@ -186,7 +187,7 @@ static void name_setups(struct report *report, size_t depth)
 
 static int in_page_order(const void *left, const void *right)
 {
-	const struct batch *a = left, *b = right;
+	const struct dataset *a = left, *b = right;
 
 	if (a->kind != b->kind)
 		return a->kind < b->kind ? -1 : 1;
@@ -206,11 +207,11 @@ void report_build(struct report *report, const struct records *records)
 		list[i] = &records->items[i];
 	*report = (struct report){ .nr_records = drop_repeats(list, records->count) };
 	report->repeats = records->count - report->nr_records;
-	make_batches(report, list);
+	make_datasets(report, list);
 	make_machines(report);
 	for (i = 0; i < ARRAY_SIZE(setup); i++)
 		name_setups(report, i);
-	qsort(report->batches, report->nr_batches, sizeof(*report->batches), in_page_order);
+	qsort(report->datasets, report->nr_datasets, sizeof(*report->datasets), in_page_order);
 	free(list);
 }
 
@@ -218,14 +219,14 @@ void report_free(struct report *report)
 {
 	size_t i;
 
-	for (i = 0; i < report->nr_batches; i++) {
-		free(report->batches[i].records);
-		sm_text_free(&report->batches[i].setup);
+	for (i = 0; i < report->nr_datasets; i++) {
+		free(report->datasets[i].records);
+		sm_text_free(&report->datasets[i].setup);
 	}
 	for (i = 0; i < report->nr_machines; i++) {
 		free(report->machines[i]->records);
 		free(report->machines[i]);
 	}
-	free(report->batches);
+	free(report->datasets);
 	free(report->machines);
 }

@@ -17,18 +17,18 @@ struct machine {
 };
 
 /* In the order of the page. */
-enum batch_kind {
-	BATCH_MATRIX,
-	BATCH_ACCESS,
-	BATCH_EXPERIMENT,
-	BATCH_COMPARE,
-	BATCH_SWEEP,
-	BATCH_RUNS,
+enum dataset_kind {
+	DATASET_MATRIX,
+	DATASET_ACCESS,
+	DATASET_EXPERIMENT,
+	DATASET_COMPARE,
+	DATASET_SWEEP,
+	DATASET_RUNS,
 };
 
 /* What is analysed as a whole: a plan, one experiment of it, or the single runs of a workload. */
-struct batch {
-	enum batch_kind kind;
+struct dataset {
+	enum dataset_kind kind;
 	struct machine *machine;
 	size_t rank; /* of its experiment, in the catalog */
 	size_t number; /* in the input */
@@ -43,8 +43,8 @@ struct report {
 	size_t repeats; /* records that were there already, and count once */
 	struct machine **machines; /* by column; emulated ones come last */
 	size_t nr_machines;
-	struct batch *batches; /* by kind, rank and machine */
-	size_t nr_batches;
+	struct dataset *datasets; /* by kind, rank and machine */
+	size_t nr_datasets;
 };
 
 void report_build(struct report *report, const struct records *records);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Collects what the batches have to say, and writes it as sections that fold away. */
+/* Collects what the datasets have to say, and writes it as sections that fold away. */
 #include "userctl/base/memory.h"
 #include "userctl/output/origin.h"
 #include "userctl/report/section.h"
@@ -8,38 +8,43 @@
 #define CHART_WIDTH 440
 #define CHART_HEIGHT 330
 
+#define DETAILS_KEY                                                                                             \
+	"<p class=\"note\">In a handoff the lock changes owner; otherwise it is kept. p50 is the median wait, " \
+	"and p99 the wait that one in a hundred exceeds. A share is one thread's part of all operations.</p>"
+
 static struct section *new_section(struct contents *contents, const struct section *parent)
 {
 	struct section *section = xcalloc(1, sizeof(*section));
 
 	section->number = contents->keys.count - 1;
 	section->parent = parent;
-	section->batches = xcalloc(contents->frame.columns, sizeof(*section->batches));
+	section->datasets = xcalloc(contents->frame.columns, sizeof(*section->datasets));
 	section->table.frame = section->details.frame = &contents->frame;
 	contents->folds += !parent;
 	return section;
 }
 
-/* The setup's name, and from a machine's second batch with that setup on, a number. */
-static void make_tag(struct visit *visit)
+/* The setup's name, and from a machine's second dataset with that setup on, a number. */
+static void make_tag(struct writer *writer)
 {
-	struct index *visits = &visit->contents->visits;
-	const char *setup = sm_text_str(&visit->batch->setup);
-	size_t known = visits->count;
+	struct index *tags = &writer->contents->tags;
+	const char *setup = sm_text_str(&writer->dataset->setup);
+	size_t known = tags->count;
 	unsigned int nth = 1;
 
-	while (index_number(visits, "%zu %zu %u %s", visit->section->number,
-			    visit->batch->machine->column, nth, setup) < known)
+	while (index_number(tags, "%zu %zu %u %s", writer->section->number,
+			    writer->dataset->machine->column, nth, setup) < known)
 		nth++;
-	snprintf(visit->tag.s, sizeof(visit->tag.s), nth == 1 ? "%.32s" : "%.32s #%u", setup, nth);
+	snprintf(writer->tag.s, sizeof(writer->tag.s), nth == 1 ? "%.32s" : "%.32s%srun %u", setup,
+		 *setup ? ", " : "", nth);
 }
 
-bool visit_begin(struct visit *visit, struct contents *contents, const struct batch *batch,
-		 const struct section *parent, const char *key)
+bool writer_begin(struct writer *writer, struct contents *contents, const struct dataset *dataset,
+		  const struct section *parent, const char *key)
 {
 	const struct limits *limits = &contents->frame.limits;
 	size_t count = contents->keys.count;
-	size_t at = index_number(&contents->keys, "%p\n%d\n%s", parent, batch->kind, key);
+	size_t at = index_number(&contents->keys, "%p\n%d\n%s", parent, dataset->kind, key);
 
 	if (at == count) {
 		contents->sections = room_for_one(contents->sections, count, sizeof(parent));
@@ -48,66 +53,67 @@ bool visit_begin(struct visit *visit, struct contents *contents, const struct ba
 						 NULL;
 		contents->left_out += !contents->sections[at];
 	}
-	*visit = (struct visit){ contents, batch, contents->sections[at], at == count, { "" } };
-	if (!visit->section)
+	*writer = (struct writer){ contents, dataset, contents->sections[at], at == count, { "" } };
+	if (!writer->section)
 		return false;
-	if (visit->section->batches[batch->machine->column]++ >= limits->batches) {
-		visit->section->left_out++;
+	if (writer->section->datasets[dataset->machine->column]++ >= limits->datasets) {
+		writer->section->left_out++;
 		return false;
 	}
-	make_tag(visit);
+	make_tag(writer);
 	return true;
 }
 
-struct sm_text *visit_entry(const struct visit *visit, struct sheet_row *row)
+struct sm_text *writer_entry(const struct writer *writer, struct html_row *row)
 {
-	return sheet_entry(row, visit->batch->machine, visit->tag.s);
+	return html_table_entry(row, writer->dataset->machine, writer->tag.s);
 }
 
-struct sm_text *visit_answer(const struct visit *visit, const char *name, const char *small)
+struct question *writer_answer(const struct writer *writer, const char *text, const char *code,
+			       const char *sentences)
 {
-	struct sheet *overview = &visit->contents->overview;
-	char *key = xasprintf("%zu\n%s\n%s", visit->section->number, name, small);
-	struct sheet_row *row = sheet_row(overview, key, "", 0);
+	struct question *question =
+		question_find(&writer->contents->answers, writer->section->number, text, code);
 
-	sm_text_truncate(&row->head, 0);
-	html(&row->head, "<a href=\"#s%zu\">%s</a><small>%s</small>", visit->section->number, name,
-	     small);
-	free(key);
-	return visit_entry(visit, row);
+	if (writer->dataset->machine->emulated)
+		return question;
+	html(&question->answers, "\n<li><span>");
+	write_letter(&question->answers, writer->dataset->machine, writer->tag.s);
+	html(&question->answers, "</span> <p>%s</p>", sentences);
+	return question;
 }
 
-struct sm_text *visit_item(const struct visit *visit, struct sm_text *list)
+struct sm_text *writer_item(const struct writer *writer, struct sm_text *list)
 {
 	html(list, "\n<li>");
-	write_machine(list, visit->batch->machine, visit->tag.s);
+	write_machine(list, writer->dataset->machine, writer->tag.s);
 	html(list, ": ");
 	return list;
 }
 
-void visit_title(const struct visit *visit, const char *lead, const char *name, const char *code)
+void writer_title(const struct writer *writer, const char *lead, const char *name, const char *code)
 {
-	if (visit->first)
-		html(&visit->section->title, "%s%s", lead, name);
-	if (visit->first && *code)
-		html(&visit->section->title, " <code>%s</code>", code);
+	if (writer->first)
+		html(&writer->section->title, "%s%s", lead, name);
+	if (writer->first && *code)
+		html(&writer->section->title, " <code>%s</code>", code);
 }
 
-void visit_warnings(const struct visit *visit, const struct sm_facts *warnings)
+void writer_warnings(const struct writer *writer, const struct sm_facts *warnings)
 {
 	u32 i;
 
 	/* Where timings mean nothing, neither do the doubts about them. */
-	for (i = 0; !visit->batch->machine->emulated && i < warnings->count; i++)
-		html(visit_item(visit, &visit->section->notes), "%s",
+	for (i = 0; !writer->dataset->machine->emulated && i < warnings->count; i++)
+		html(writer_item(writer, &writer->section->notes), "%s",
 		     sm_text_str(&warnings->items[i].value));
 }
 
-void visit_origin(const struct visit *visit, const struct record *record)
+void writer_origin(const struct writer *writer, const struct record *record)
 {
 	char *command = replay_line(record), *build = build_line(record);
 	const char *label = sm_fact(&record->res, SM_CONFIG, "label");
-	struct sm_text *item = visit_item(visit, &visit->section->origins);
+	struct sm_text *item = writer_item(writer, &writer->section->origins);
 
 	html(item, "<code>%s</code> <small>%s; Linux %s; backend=%s context=%s", command, build,
 	     sm_fact(&record->res, SM_MACHINE, "kernel"),
@@ -120,24 +126,24 @@ void visit_origin(const struct visit *visit, const struct record *record)
 	free(build);
 }
 
-static struct sm_text caption_of(const struct visit *visit, const char *what)
+static struct sm_text caption_of(const struct writer *writer, const char *what)
 {
 	struct sm_text caption = { 0 };
 
-	write_machine(&caption, visit->batch->machine, visit->tag.s);
+	write_machine(&caption, writer->dataset->machine, writer->tag.s);
 	html(&caption, " <span>%s</span>", what);
 	return caption;
 }
 
-void visit_chart(const struct visit *visit, struct gallery *gallery, struct chart *chart)
+void writer_chart(const struct writer *writer, struct gallery *gallery, struct chart *chart)
 {
-	if (!chart->marked || visit->batch->machine->emulated) {
+	if (!chart->marked || writer->dataset->machine->emulated) {
 		chart_free(chart);
 		return;
 	}
 	gallery->charts = room_for_one(gallery->charts, gallery->count, sizeof(*chart));
 	gallery->captions = room_for_one(gallery->captions, gallery->count, sizeof(struct sm_text));
-	gallery->captions[gallery->count] = caption_of(visit, chart->title);
+	gallery->captions[gallery->count] = caption_of(writer, chart->title);
 	gallery->charts[gallery->count++] = *chart;
 }
 
@@ -166,11 +172,11 @@ static void write_figure(struct contents *contents, struct plot *plot, struct sm
 	sm_text_free(&plot->script);
 }
 
-void visit_plot(const struct visit *visit, struct plot *plot, const char *what)
+void writer_plot(const struct writer *writer, struct plot *plot, const char *what)
 {
-	struct sm_text caption = caption_of(visit, what);
+	struct sm_text caption = caption_of(writer, what);
 
-	write_figure(visit->contents, plot, &caption, &visit->section->figures);
+	write_figure(writer->contents, plot, &caption, &writer->section->figures);
 }
 
 /* Frees @part, and writes nothing if it is empty. */
@@ -212,13 +218,13 @@ static void write_body(struct contents *contents, struct section *section, struc
 	write_gallery(contents, &section->rates, &charts);
 	write_gallery(contents, &section->waits, &charts);
 	enclose(out, "<p class=\"intro\">", &section->intro, "</p>\n");
-	sheet_write(&section->table, out);
+	html_table_write(&section->table, out);
 	enclose(out, "<p class=\"note\">Published by ", &section->source, "</p>\n");
 	html_move(out, &charts);
 	html_move(out, &section->figures);
-	sheet_write(&section->details, &details);
-	enclose(out, "<details><summary>Waits, fairness and CPU time</summary>", &details,
-		"</details>\n");
+	html_table_write(&section->details, &details);
+	enclose(out, "<details><summary>Waits, fairness and CPU time</summary>" DETAILS_KEY,
+		&details, "</details>\n");
 	enclose(out, "<ul class=\"warnings\">", &section->notes, "</ul>\n");
 	write_left_out(out, &contents->frame, section->left_out, "repeats of this");
 }
@@ -248,9 +254,9 @@ void sections_write(struct contents *contents, struct sm_text *out)
 	write_left_out(out, &contents->frame, contents->left_out, "sections");
 	while (count--) {
 		if (contents->sections[count])
-			free(contents->sections[count]->batches);
+			free(contents->sections[count]->datasets);
 		free(contents->sections[count]);
 	}
 	free(contents->sections);
-	index_free(&contents->visits);
+	index_free(&contents->tags);
 }

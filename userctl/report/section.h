@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a page holds before it is written: its first table, and the sections that fold away. */
+/* What a page holds before it is written: its answers, and the sections that fold away. */
 #ifndef SPINCTL_REPORT_SECTION_H
 #define SPINCTL_REPORT_SECTION_H
 
 #include "userctl/output/chart.h"
-#include "userctl/report/sheet.h"
+#include "userctl/report/answers.h"
 
 /* Charts that stand side by side, and so share their axes. */
 struct gallery {
@@ -17,13 +17,13 @@ struct gallery {
 struct section {
 	size_t number;
 	const struct section *parent; /* NULL if it folds by itself */
-	size_t *batches; /* by column: how many it has had */
-	size_t left_out; /* batches */
+	size_t *datasets; /* by column: how many it has had */
+	size_t left_out; /* datasets */
 
 	struct sm_text title;
 	struct sm_text intro;
-	struct sheet table;
-	struct sheet details;
+	struct html_table table;
+	struct html_table details;
 	struct gallery rates;
 	struct gallery waits;
 	struct sm_text figures; /* that are drawn already */
@@ -32,13 +32,13 @@ struct section {
 	struct sm_text source; /* of the published figures */
 };
 
-/* Starts zeroed, but for @frame, @overview.frame and @draw. */
+/* Starts zeroed, but for @frame and @draw. */
 struct contents {
 	struct frame frame;
-	struct sheet overview;
+	struct answers answers;
 	struct section **sections;
 	struct index keys;
-	struct index visits;
+	struct index tags;
 	size_t folds; /* sections without a parent */
 	size_t left_out; /* of those */
 
@@ -49,35 +49,37 @@ struct contents {
 	size_t figures;
 };
 
-/* One batch, as it fills one section. */
-struct visit {
+/* One dataset, as it fills one section. */
+struct writer {
 	struct contents *contents;
-	const struct batch *batch;
+	const struct dataset *dataset;
 	struct section *section;
 	bool first; /* the section is new, and needs its title */
-	struct sm_word tag; /* tells the batch from its machine's others there */
+	struct sm_word tag; /* tells the dataset from its machine's others there */
 };
 
-/* Fill @visit for the section @key of @parent, which may be NULL.  False if there is no room. */
-bool visit_begin(struct visit *visit, struct contents *contents, const struct batch *batch,
-		 const struct section *parent, const char *key);
+/* Fill @writer for the section @key of @parent, which may be NULL.  False if there is no room. */
+bool writer_begin(struct writer *writer, struct contents *contents, const struct dataset *dataset,
+		  const struct section *parent, const char *key);
 
-/* Each of these returns where to write the batch's markup. */
+/* Each of these returns where to write the dataset's markup. */
 
-struct sm_text *visit_entry(const struct visit *visit, struct sheet_row *row);
-/* In the row of the first table that links to the section, and is headed @name above @small. */
-struct sm_text *visit_answer(const struct visit *visit, const char *name, const char *small);
+struct sm_text *writer_entry(const struct writer *writer, struct html_row *row);
 /* An item of @list, which starts with the machine. */
-struct sm_text *visit_item(const struct visit *visit, struct sm_text *list);
+struct sm_text *writer_item(const struct writer *writer, struct sm_text *list);
 
+/* Answer the question @text about @code with @sentences, unless the machine is emulated. */
+struct question *writer_answer(const struct writer *writer, const char *text, const char *code,
+			       const char *sentences);
 /* Give the section, if it is new, the title @lead + @name, with @code after it unless that is empty. */
-void visit_title(const struct visit *visit, const char *lead, const char *name, const char *code);
-void visit_warnings(const struct visit *visit, const struct sm_facts *warnings);
+void writer_title(const struct writer *writer, const char *lead, const char *name,
+		  const char *code);
+void writer_warnings(const struct writer *writer, const struct sm_facts *warnings);
 /* Say which command and which build made @record. */
-void visit_origin(const struct visit *visit, const struct record *record);
+void writer_origin(const struct writer *writer, const struct record *record);
 /* These two take over what they are given. */
-void visit_chart(const struct visit *visit, struct gallery *gallery, struct chart *chart);
-void visit_plot(const struct visit *visit, struct plot *plot, const char *caption);
+void writer_chart(const struct writer *writer, struct gallery *gallery, struct chart *chart);
+void writer_plot(const struct writer *writer, struct plot *plot, const char *caption);
 
 /* Append the sections to @out, and free them. */
 void sections_write(struct contents *contents, struct sm_text *out);

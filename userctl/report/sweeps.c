@@ -2,49 +2,49 @@
 /* Sweeps, and the single runs that belong to no plan. */
 #include "userctl/output/origin.h"
 #include "userctl/output/words.h"
-#include "userctl/report/parts.h"
+#include "userctl/report/content.h"
 #include "userctl/report/points.h"
 #include "userctl/sweep/sweep.h"
 
 #define MAX_SKIPPED_LISTED 12
 
-static void answer_series(const struct visit *visit, const struct series *series,
+static void answer_series(const struct writer *writer, const struct series *series,
 			  const char *settings)
 {
-	const char *axis = visit->section->table.x_heading;
-	char *question = xasprintf("%s%sover %s", series->label, *series->label ? " " : "", axis);
-	struct sm_text *entry = visit_answer(visit, question, settings);
+	const char *axis = writer->section->table.x_heading;
+	char *question = xasprintf("How does the throughput%s%s change with %s?",
+				   *series->label ? " of " : "", series->label, axis);
 	const struct point *best = series->points, *point;
+	struct sm_error answer;
 
 	for (point = best; point < series->points + series->count; point++)
 		if (point->ops_per_s.value > best->ops_per_s.value)
 			best = point;
-	if (visit->batch->machine->emulated)
-		html(entry, "-");
-	else
-		html(entry, "%s<b>%s</b> ops/s at %s=%s", series->count > 1 ? "up to " : "",
-		     show_rate(best->ops_per_s.value).s, axis, best->x_text);
-	if (!visit->batch->machine->emulated && series->peak && !series->peak_clear)
-		html(entry, " <small>no clear peak</small>");
-	if (!visit->batch->machine->emulated && series->half)
-		html(entry, " <small class=\"warn\">down to half at %s</small>",
-		     series->half->x_text);
+	sm_fail(&answer, "%s %s operations a second, at %s=%s.",
+		series->count > 1 ? "The highest that was measured is" : "It is",
+		show_rate(best->ops_per_s.value).s, axis, best->x_text);
+	if (series->peak && !series->peak_clear)
+		sm_fail_more(&answer, " That is not clearly above the others.");
+	if (series->half)
+		sm_fail_more(&answer, " It has fallen to half of that by %s=%s.", axis,
+			     series->half->x_text);
+	writer_answer(writer, question, settings, answer.text);
 	free(question);
 }
 
-static void add_skipped(const struct visit *visit, const struct sweep_result *sweep)
+static void add_skipped(const struct writer *writer, const struct sweep_result *sweep)
 {
 	size_t i;
 
 	for (i = 0; i < sweep->nr_skipped && i < MAX_SKIPPED_LISTED; i++) {
 		char *label = grid_label(&sweep->grid, sweep->skipped[i].index, -1);
 
-		html(visit_item(visit, &visit->section->notes), "not run: <code>%s</code> (%s)",
+		html(writer_item(writer, &writer->section->notes), "not run: <code>%s</code> (%s)",
 		     label, sweep->skipped[i].reason);
 		free(label);
 	}
 	if (i < sweep->nr_skipped)
-		html(visit_item(visit, &visit->section->notes), "%zu more points were not run",
+		html(writer_item(writer, &writer->section->notes), "%zu more points were not run",
 		     sweep->nr_skipped - i);
 }
 
@@ -74,18 +74,18 @@ static char *shared_settings(const struct sweep_result *sweep, const char *axis)
 	return all;
 }
 
-void add_sweep(struct contents *contents, const struct batch *batch)
+void add_sweep(struct contents *contents, const struct dataset *dataset)
 {
 	const struct series *series;
 	const struct sm_param *param;
 	struct sweep_result sweep;
-	struct visit visit;
-	struct points points = { &visit, .waits = true };
+	struct writer writer;
+	struct points points = { &writer, .waits = true };
 	const char *axis = "?";
 	char *settings, *key;
 	size_t i;
 
-	sweep_analyse(batch->records, batch->count, &sweep);
+	sweep_analyse(dataset->records, dataset->count, &sweep);
 	if (sweep.grid.nr_axes) {
 		/* The parameter's own name, since the sweep's is gone before the table is written. */
 		param = sm_param_find(sweep.grid.axes[sweep.x_axis].key);
@@ -94,21 +94,21 @@ void add_sweep(struct contents *contents, const struct batch *batch)
 	}
 	settings = shared_settings(&sweep, axis);
 	key = xasprintf("%s\n%s", axis, settings);
-	if (visit_begin(&visit, contents, batch, NULL, key)) {
-		visit_title(&visit, "A sweep over ", axis, settings);
-		visit.section->table.x_heading = axis;
+	if (writer_begin(&writer, contents, dataset, NULL, key)) {
+		writer_title(&writer, "A sweep over ", axis, settings);
+		writer.section->table.x_heading = axis;
 		for (series = sweep.series; series < sweep.series + sweep.nr_series; series++) {
 			for (i = 0; i < series->count; i++)
-				write_rate(visit_entry(&visit, points_add(&points, series->label,
-									  &series->points[i])),
+				write_rate(writer_entry(&writer, points_add(&points, series->label,
+									    &series->points[i])),
 					   &series->points[i]);
 			if (series->count)
-				answer_series(&visit, series, settings);
+				answer_series(&writer, series, settings);
 		}
 		points_end(&points);
-		visit_warnings(&visit, &sweep.warnings);
-		add_skipped(&visit, &sweep);
-		visit_origin(&visit, batch->records[0]);
+		writer_warnings(&writer, &sweep.warnings);
+		add_skipped(&writer, &sweep);
+		writer_origin(&writer, dataset->records[0]);
 	}
 	free(key);
 	free(settings);
@@ -130,14 +130,14 @@ static char *run_name(const struct record *record)
 }
 
 /* Runs are repeats of one another if they have the same settings, CPUs and context. */
-static struct point *pool_runs(const struct batch *batch, size_t *count)
+static struct point *pool_runs(const struct dataset *dataset, size_t *count)
 {
 	struct point *pooled = xcalloc(1, sizeof(*pooled));
 	struct index configs = { 0 };
 	size_t i, at;
 
-	for (*count = 0, i = 0; i < batch->count; i++) {
-		const struct record *record = batch->records[i];
+	for (*count = 0, i = 0; i < dataset->count; i++) {
+		const struct record *record = dataset->records[i];
 		char *name;
 
 		if (!record_counts(record))
@@ -160,46 +160,53 @@ static struct point *pool_runs(const struct batch *batch, size_t *count)
 
 static void add_run(struct points *points, struct point *point)
 {
-	const struct visit *visit = points->visit;
+	const struct writer *writer = points->writer;
 	char *name = run_name(point->record);
-	char *threads = xasprintf("%s thread%s", point->x_text, plural_s(point->threads));
+	char *question = xasprintf("How fast is %s with %s thread%s?", name, point->x_text,
+				   plural_s(point->threads));
+	struct sm_error answer;
 	struct sm_text *entry;
 
 	point_measure(point);
-	entry = visit_entry(visit, points_add(points, name, point));
+	entry = writer_entry(writer, points_add(points, name, point));
 	write_rate(entry, point);
 	html(entry, " <small>cpus=%s</small>", sm_fact(&point->record->res, SM_CONFIG, "cpus"));
-	entry = visit_answer(visit, name, threads);
-	if (visit->batch->machine->emulated)
-		html(entry, "-");
+	sm_fail(&answer, "It did %s operations a second in %zu run%s",
+		show_rate(point->ops_per_s.value).s, point->nr_records,
+		plural_s(point->nr_records));
+	if (isfinite(point->ops_per_s.low))
+		sm_fail_more(&answer, ", with a 95%% interval from %s to %s.",
+			     show_rate(point->ops_per_s.low).s, show_rate(point->ops_per_s.high).s);
 	else
-		write_rate(entry, point);
-	visit_origin(visit, point->record);
-	free(threads);
+		sm_fail_more(&answer, ", too few for an interval.");
+	writer_answer(writer, question, "", answer.text);
+	writer_origin(writer, point->record);
+	free(question);
 	free(name);
 }
 
-void add_runs(struct contents *contents, const struct batch *batch)
+void add_runs(struct contents *contents, const struct dataset *dataset)
 {
-	struct visit visit;
-	struct points points = { &visit, .waits = true };
+	struct writer writer;
+	struct points points = { &writer, .waits = true };
 	size_t count, i;
-	struct point *pooled = pool_runs(batch, &count);
+	struct point *pooled = pool_runs(dataset, &count);
 	size_t shown = sm_min(count, contents->frame.limits.rows);
-	const char *workload = sm_fact(&batch->records[0]->res, SM_CONFIG, "workload");
+	const char *workload = sm_fact(&dataset->records[0]->res, SM_CONFIG, "workload");
 
-	if (count && visit_begin(&visit, contents, batch, NULL, workload)) {
-		if (visit.first) {
-			visit_title(&visit, "Single runs: ", workload, "");
-			html(&visit.section->intro,
+	if (count && writer_begin(&writer, contents, dataset, NULL, workload)) {
+		if (writer.first) {
+			writer_title(&writer, "Single runs: ", workload, "");
+			html(&writer.section->intro,
 			     "These give no verdict: a lock can differ from itself from one run to the next. <code>spinctl compare</code> gives one.");
 		}
-		visit.section->table.x_heading = "threads";
-		visit.section->table.by_x = true;
+		writer.section->table.x_heading = "threads";
+		writer.section->table.by_x = true;
 		for (i = 0; i < shown; i++)
 			add_run(&points, &pooled[i]);
 		points_end(&points);
-		write_left_out(&visit.section->figures, &contents->frame, count - shown, "configs");
+		write_left_out(&writer.section->figures, &contents->frame, count - shown,
+			       "configs");
 	}
 	for (i = 0; i < count; i++)
 		point_free(&pooled[i]);

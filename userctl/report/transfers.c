@@ -3,12 +3,12 @@
 #include "userctl/c2c/matrix.h"
 #include "userctl/line/output.h"
 #include "userctl/output/words.h"
-#include "userctl/report/parts.h"
+#include "userctl/report/content.h"
 
 /* The table says all that a smaller heat map does. */
 #define MIN_MAPPED_CPUS 4
 
-static void add_layer(const struct visit *visit, const struct c2c_matrix *matrix,
+static void add_layer(const struct writer *writer, const struct c2c_matrix *matrix,
 		      const struct c2c_layer *layer)
 {
 	u32 relation;
@@ -19,9 +19,10 @@ static void add_layer(const struct visit *visit, const struct c2c_matrix *matrix
 
 		if (!stats->pairs)
 			continue;
-		entry = visit_entry(visit, sheet_row(&visit->section->table, layer->op,
-						     relation_label(relation, matrix->hybrid).s,
-						     relation));
+		entry = writer_entry(writer,
+				     html_table_row(&writer->section->table, layer->op,
+						    relation_label(relation, matrix->hybrid).s,
+						    relation));
 		html(entry, "<b>%s</b>", show_ns(stats->ns).s);
 		if (stats->pairs > 1)
 			html(entry, "<small>%s to %s, over %zu pairs</small>",
@@ -29,63 +30,47 @@ static void add_layer(const struct visit *visit, const struct c2c_matrix *matrix
 	}
 }
 
-/* The quickest and the slowest relation. */
-static void answer_transfer(const struct visit *visit, const struct c2c_matrix *matrix)
+static void answer_transfer(const struct writer *writer, const struct c2c_matrix *matrix)
 {
-	const struct c2c_stats *all = matrix->layers->relations, *near = NULL, *far = NULL, *at;
-	struct sm_text *entry =
-		visit_answer(visit, "How long does a cache line take between CPUs?", "c2c");
+	char *answer = c2c_answer(matrix, matrix->layers);
 
-	for (at = all; at < all + NR_RELATIONS; at++) {
-		if (at->pairs && (!near || at->ns < near->ns))
-			near = at;
-		if (at->pairs && (!far || at->ns > far->ns))
-			far = at;
-	}
-	if (!near || !far || visit->batch->machine->emulated)
-		html(entry, "-");
-	else if (near == far)
-		html(entry, "<b>%s</b> <small>%s</small>", show_ns(far->ns).s,
-		     relation_label(far - all, matrix->hybrid).s);
-	else
-		html(entry, "<b>%s to %s</b> <small>%s to %s</small>", show_ns(near->ns).s,
-		     show_ns(far->ns).s, relation_label(near - all, matrix->hybrid).s,
-		     relation_label(far - all, matrix->hybrid).s);
-	if (matrix->layers->nr_moved)
-		html(entry, " <small class=\"warn\">the CPUs moved</small>");
+	writer_answer(writer, "How long does a cache line take to move between CPUs?", "c2c",
+		      answer);
+	free(answer);
 }
 
-void add_matrix(struct contents *contents, const struct batch *batch)
+void add_matrix(struct contents *contents, const struct dataset *dataset)
 {
 	struct sm_facts warnings = { 0 };
 	struct c2c_matrix matrix = { 0 };
 	struct plot plot = { 0 };
-	struct visit visit;
+	struct writer writer;
 	size_t i;
 
-	if (!visit_begin(&visit, contents, batch, NULL, ""))
+	if (!writer_begin(&writer, contents, dataset, NULL, ""))
 		return;
-	if (visit.first) {
-		html(&visit.section->title, "A cache line's way from one CPU to another");
-		html(&visit.section->intro,
-		     "One way of a ping-pong: the least that a handoff of any lock between two CPUs can cost. Each heat map has a scale of its own.");
-		visit.section->table.name_heading = "op";
-		visit.section->table.x_heading = "the CPUs";
+	if (writer.first) {
+		html(&writer.section->title, "Moving a cache line from one CPU to another");
+		html(&writer.section->intro,
+		     "Two CPUs force a line back and forth, and this is the time one way. No lock can change owner faster. Each heat map has a scale of its own.");
+		writer.section->table.name_heading = "op";
+		writer.section->table.x_heading = "the CPUs";
 	}
-	c2c_matrix_build(&matrix, batch->records, batch->count);
+	c2c_matrix_build(&matrix, dataset->records, dataset->count);
 	for (i = 0; i < matrix.nr_layers; i++)
-		add_layer(&visit, &matrix, &matrix.layers[i]);
-	answer_transfer(&visit, &matrix);
-	if (matrix.nr_layers && matrix.nr_cpus >= MIN_MAPPED_CPUS && !batch->machine->emulated) {
+		add_layer(&writer, &matrix, &matrix.layers[i]);
+	if (matrix.nr_layers)
+		answer_transfer(&writer, &matrix);
+	if (matrix.nr_layers && matrix.nr_cpus >= MIN_MAPPED_CPUS && !dataset->machine->emulated) {
 		c2c_heat_map(&matrix, &plot);
-		visit_plot(&visit, &plot, "each pair of CPUs");
+		writer_plot(&writer, &plot, "each pair of CPUs");
 	}
 	if (matrix.nr_layers)
 		c2c_warnings(&matrix, &warnings);
 	else
 		sm_facts_add(&warnings, "empty", "no pair was measured");
-	visit_warnings(&visit, &warnings);
-	visit_origin(&visit, batch->records[0]);
+	writer_warnings(&writer, &warnings);
+	writer_origin(&writer, dataset->records[0]);
 	sm_facts_free(&warnings);
 	c2c_matrix_free(&matrix);
 }
@@ -93,7 +78,7 @@ void add_matrix(struct contents *contents, const struct batch *batch)
 static void write_cost(struct sm_text *entry, const struct line_cell *cell)
 {
 	if (!cell->rounds) {
-		html(entry, "<span title=\"%s\">-</span>", cell->why ? cell->why : "not measured");
+		html(entry, "<small>not measured: %s</small>", cell->why);
 		return;
 	}
 	html(entry, "<b>%s</b>", show_ns(cell->ns.value).s);
@@ -102,20 +87,20 @@ static void write_cost(struct sm_text *entry, const struct line_cell *cell)
 		     show_ns(cell->ns.high).s);
 }
 
-static void add_table(const struct visit *parent, const struct line_costs *costs,
+static void add_table(const struct writer *parent, const struct line_costs *costs,
 		      const struct line_table *table)
 {
 	struct sm_word label = line_table_label(costs, table);
 	const struct line_mode *mode;
-	struct visit visit;
+	struct writer writer;
 	int i;
 
-	if (!visit_begin(&visit, parent->contents, parent->batch, parent->section, label.s))
+	if (!writer_begin(&writer, parent->contents, parent->dataset, parent->section, label.s))
 		return;
-	if (visit.first)
-		html(&visit.section->title, "Two CPUs: %s", label.s);
-	visit.section->table.name_heading = "the line is";
-	visit.section->table.x_heading = "op";
+	if (writer.first)
+		html(&writer.section->title, "Two CPUs: %s", label.s);
+	writer.section->table.name_heading = "the line is";
+	writer.section->table.x_heading = "op";
 	for (mode = table->modes; mode < table->modes + table->nr_modes; mode++) {
 		for (i = 0; i < SM_NR_STATES * SM_NR_OPS; i++) {
 			enum sm_state state = i / SM_NR_OPS;
@@ -124,9 +109,9 @@ static void add_table(const struct visit *parent, const struct line_costs *costs
 
 			if (!line_cell_asked(&mode->cells[op][state]))
 				continue;
-			entry = visit_entry(&visit,
-					    sheet_row(&visit.section->table, line_state_name(state),
-						      line_op_name(op), i));
+			entry = writer_entry(&writer, html_table_row(&writer.section->table,
+								     line_state_name(state),
+								     line_op_name(op), i));
 			write_cost(entry, &mode->cells[op][state]);
 			if (table->nr_modes > 1)
 				html(entry, " <small>while %s apart</small>",
@@ -135,46 +120,34 @@ static void add_table(const struct visit *parent, const struct line_costs *costs
 	}
 }
 
-static void answer_access(const struct visit *visit, const struct line_costs *costs)
+static void answer_access(const struct writer *writer, const struct line_costs *costs)
 {
-	const struct line_table *table = line_farthest(costs);
-	const struct line_cell *add = table ? table->modes->cells[SM_OP_ADD] : NULL;
-	struct sm_text *entry =
-		visit_answer(visit, "What does an atomic add cost on another CPU's line?", "line");
+	char *answer = line_answer(costs);
 
-	if (!add || !add[SM_STATE_MODIFIED].rounds || visit->batch->machine->emulated) {
-		html(entry, "-");
-		return;
-	}
-	html(entry, "<b>%s</b> <small>%s", show_ns(add[SM_STATE_MODIFIED].ns.value).s,
-	     line_table_label(costs, table).s);
-	if (add[SM_STATE_OWN].rounds)
-		html(entry, "; on its own, %s", show_ns(add[SM_STATE_OWN].ns.value).s);
-	html(entry, "</small>");
-	if (table->nr_modes > 1)
-		html(entry, " <small class=\"warn\">while a ping-pong took %s</small>",
-		     show_ns(table->modes->transfer_ns).s);
+	writer_answer(writer, "What does one access to a cache line cost?", "line", answer);
+	free(answer);
 }
 
-void add_access(struct contents *contents, const struct batch *batch)
+void add_access(struct contents *contents, const struct dataset *dataset)
 {
 	struct line_costs costs;
-	struct visit visit;
+	struct writer writer;
 	size_t i;
 
-	if (!visit_begin(&visit, contents, batch, NULL, ""))
+	if (!writer_begin(&writer, contents, dataset, NULL, ""))
 		return;
-	if (visit.first) {
-		html(&visit.section->title, "One access, by where its line is");
-		html(&visit.section->intro,
+	if (writer.first) {
+		html(&writer.section->title, "One access, by where its line is");
+		html(&writer.section->intro,
 		     "The median and its 95%% interval. The line was last written by this CPU (own) or by the other (modified), "
-		     "read by the other alone (exclusive) or by both (shared), or is in no cache (memory). A dash gives its reason when pointed at.");
+		     "read by the other alone (exclusive) or by both (shared), or is in no cache (memory). A store includes a full barrier, cas-fail is a compare-and-swap that fails, and load-cas tests before its compare-and-swap.");
 	}
-	line_costs_build(&costs, batch->records, batch->count);
+	line_costs_build(&costs, dataset->records, dataset->count);
 	for (i = 0; i < costs.count; i++)
-		add_table(&visit, &costs, &costs.tables[i]);
-	answer_access(&visit, &costs);
-	visit_warnings(&visit, &costs.warnings);
-	visit_origin(&visit, batch->records[0]);
+		add_table(&writer, &costs, &costs.tables[i]);
+	if (costs.count)
+		answer_access(&writer, &costs);
+	writer_warnings(&writer, &costs.warnings);
+	writer_origin(&writer, dataset->records[0]);
 	line_costs_free(&costs);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A table with a column for each machine, whose cells are filled in any order. */
-#ifndef SPINCTL_REPORT_SHEET_H
-#define SPINCTL_REPORT_SHEET_H
+#ifndef SPINCTL_REPORT_TABLE_H
+#define SPINCTL_REPORT_TABLE_H
 
 #include "userctl/base/index.h"
 #include "userctl/report/html.h"
@@ -12,11 +12,11 @@ struct limits {
 	size_t machines;
 	size_t sections;
 	size_t rows; /* of a table */
-	size_t batches; /* of one machine, in a section or a cell */
+	size_t datasets; /* of one machine, in a section or a cell */
 	size_t figures;
 };
 
-/* The columns that all sheets of a page have. */
+/* The columns that all tables of a page have. */
 struct frame {
 	struct machine *const *machines;
 	size_t columns;
@@ -24,7 +24,7 @@ struct frame {
 	bool shortened; /* a limit was reached */
 };
 
-struct sheet_row {
+struct html_row {
 	struct sm_text head; /* markup: the name, unless the caller writes another */
 	char *x_text;
 	double order[3];
@@ -33,26 +33,34 @@ struct sheet_row {
 };
 
 /* Starts zeroed, but for @frame and any of the headings. */
-struct sheet {
+struct html_table {
 	struct frame *frame;
 	const char *name_heading;
 	const char *x_heading; /* NULL if the rows have no x */
 	const char *remark_heading;
-	size_t max_rows; /* 0: the frame's limit */
 	bool by_x; /* rows with the same x stand together, rather than those with the same name */
 
 	struct index names;
 	struct index keys;
-	struct sheet_row *rows;
+	struct html_row *rows;
 };
 
 /* The row of @name at @x, which is made if it is new.  Good until the next call. */
-struct sheet_row *sheet_row(struct sheet *sheet, const char *name, const char *x_text, double x);
+struct html_row *html_table_row(struct html_table *table, const char *name, const char *x_text,
+				double x);
 /* Start another entry in @machine's cell of @row, marked @tag.  Returns where to write it. */
-struct sm_text *sheet_entry(struct sheet_row *row, const struct machine *machine, const char *tag);
-/* Append @sheet to @out, unless it has no rows, and free it. */
-void sheet_write(struct sheet *sheet, struct sm_text *out);
+struct sm_text *html_table_entry(struct html_row *row, const struct machine *machine,
+				 const char *tag);
+/* Append @table to @out, unless it has no rows, and free it. */
+void html_table_write(struct html_table *table, struct sm_text *out);
 
+/* For qsort(): by the first of three keys that differs. */
+int order_compare(const double a[3], const double b[3]);
+
+/* Its letter, and @tag unless that is empty. */
+void write_letter(struct sm_text *out, const struct machine *machine, const char *tag);
+/* Its name, its CPU, and how many of those it has. */
+void describe_machine(struct sm_text *out, const struct machine *machine);
 /* Its letter and architecture, and @tag unless that is empty. */
 void write_machine(struct sm_text *out, const struct machine *machine, const char *tag);
 /* Say that @count of @what did not fit. */
