@@ -51,6 +51,22 @@ hybrid_xml() {
 	echo '</topology>'
 }
 
+# interrupt FLAG...: stop a long plan once it has saved something to c.rec.  It must exit 1.
+interrupt() {
+	local pid status=0
+
+	env --default-signal=INT "$SPINCTL" c2c --backend native --threads 2 --rounds 100000 \
+		--format json -o c.rec "$@" >out.json 2>err 3>&- &
+	pid=$!
+	until [[ -s c.rec ]]; do
+		kill -0 "$pid"
+		sleep 0.05
+	done
+	kill -INT "$pid"
+	wait "$pid" || status=$?
+	((status == 1))
+}
+
 assert_fits_mail() {
 	LC_ALL=C run -1 grep -E '^.{73}|[^ -~]' <<<"$1"
 }
@@ -116,19 +132,8 @@ assert_fits_mail() {
 }
 
 @test "Ctrl-C keeps what is finished" {
-	local pid status=0
-
 	needs_two_cpus
-	env --default-signal=INT "$SPINCTL" c2c --backend native --threads 2 --rounds 100000 \
-		--format json -o c.rec >out.json 2>err 3>&- &
-	pid=$!
-	until [[ -s c.rec ]]; do
-		kill -0 "$pid"
-		sleep 0.05
-	done
-	kill -INT "$pid"
-	wait "$pid" || status=$?
-	((status == 1))
+	interrupt
 	grep 'estimated time' err
 	grep 'interrupted after' err
 	jq -e --argjson saved "$(grep -c '^end status=ok' c.rec)" \
@@ -190,22 +195,12 @@ assert_fits_mail() {
 }
 
 @test "a plan that pools its runs saves what it prints" {
-	local pid
-
 	needs_two_cpus
-	env --default-signal=INT "$SPINCTL" c2c --backend native --threads 2 --rounds 100000 \
-		--op cas,store --format json -o c.rec >live.json 3>&- &
-	pid=$!
-	until [[ -s c.rec ]]; do
-		kill -0 "$pid"
-		sleep 0.05
-	done
-	kill -INT "$pid"
-	wait "$pid" || true
+	interrupt --op cas,store
 	grep -q pooled_runs=256 c.rec
 	jq -e --argjson saved "$(grep -c '^pair .* ns=' c.rec)" \
-		'([.pairs[].rounds] | add) == $saved and .parallel == false' live.json
-	"$SPINCTL" show c.rec --summary --format json | cmp - live.json
+		'([.pairs[].rounds] | add) == $saved and .parallel == false' out.json
+	"$SPINCTL" show c.rec --summary --format json | cmp - out.json
 	"$SPINCTL" show c.rec --each >/dev/null
 }
 
