@@ -29,7 +29,7 @@ as_text() {
 # What the page opens with: a line for each question, with a | before each answer and each cell.
 answers() {
 	sed -n '/<div id="answers"/,/<details/p' page.html | sed '$d' | tr -d '\n' |
-		sed 's/<section/\n&/g; s/<li/|&/g' | as_text
+		sed 's/<section/\n&/g; s/<li/|&/g' | as_text | sed 's/^ //'
 	echo
 }
 
@@ -64,7 +64,7 @@ pictures() {
 	report "$SAMPLES"/format-1-{c2c,compare,run}.rec -o page.html
 	answers | grep -E '^How long does a cache line.*\|A .* 67\.5 ns'
 	answers | grep -E '^Is cas faster than tas.*\|inconclusive 0\.705x 0\.483 to 1\.426'
-	answers | grep -E '^How fast is impl=cas think_ns=50 with 2 threads.*sample.* 8\.26 M'
+	answers | grep -E '^How fast is impl=cas think_ns=50 .older.* with 2 threads.*sample.* 8\.26 M'
 	rows 'Single runs' | grep -E 'max wait 6.63 us handoffs 82.5% min share 42.3% CPU/op 84.8 ns'
 	rows 'The machines' | grep -F '|kernel|7.3.0-fc-v793'
 	rows 'The machines' | grep -E '^\|disturbed\|[0-9]+ of [0-9]+ runs'
@@ -96,7 +96,7 @@ pictures() {
 		"$FAKE" "$kind" aarch64 4 12
 		"$FAKE" "$kind" x86_64 2 12
 	done | report - >page.html
-	answers | grep -E '^ ?\|A aarch64 .* 4 CPUs.*\|B x86_64 .* 2 CPUs'
+	answers | grep -E '^\|A aarch64 .* 4 CPUs.*\|B x86_64 .* 2 CPUs'
 	answers | grep -E '^What does one access.*\|A .*5.00 ns.*14.0 ns.*\|B .*5.00 ns.*12.0 ns'
 	answers | grep -E ' tas-vs-cas\|.*\|A 4 threads\|\|slower 0\.9[45].*\|B 2 threads\|\|faster 1\.0[89]'
 	"$SPINCTL" experiment --format json list | jq -r .name >names

@@ -3,6 +3,7 @@
 #include "userctl/base/clock.h"
 #include "userctl/base/progress.h"
 #include "userctl/base/signals.h"
+#include "userctl/c2c/plan.h"
 #include "userctl/c2c/pool.h"
 #include "userctl/run/plan.h"
 

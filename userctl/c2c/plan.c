@@ -2,9 +2,10 @@
 /* Turns what is asked for into runs, and hands those out round by round. */
 #include "core/config/workload.h"
 #include "userctl/analysis/facts.h"
-#include "userctl/c2c/pool.h"
+#include "userctl/c2c/plan.h"
 #include "userctl/c2c/request.h"
 #include "userctl/output/words.h"
+#include "userctl/record/source.h"
 
 #define WORKLOAD "pingpong"
 #define DEFAULT_ROUNDS 3
@@ -15,6 +16,12 @@
 
 /* So that a run's CPU list fits in a config. */
 #define MAX_STEP_PAIRS 1024
+
+#define FILE_BYTES ((u64)DEFAULT_FILE_MIB << 20)
+/* Upper bounds on the text of a run's record, of each of its lines, and of one pooled pair. */
+#define RUN_BYTES 4000
+#define LINE_BYTES 100
+#define POOLED_BYTES 200
 
 /* What a run costs beyond its measuring: threads, pages and the record. */
 #define RUN_SECONDS 0.0002
@@ -97,7 +104,7 @@ int c2c_plan_request(struct c2c_plan *plan, const struct options *opts)
 static int check_size(const struct c2c_plan *plan, u64 pairs, bool saved)
 {
 	u64 measurements = pairs * plan->ops.count * plan->rounds;
-	u64 most = saved ? c2c_pool_capacity() : C2C_MAX_MEASUREMENTS;
+	u64 most = saved ? FILE_BYTES / POOLED_BYTES : C2C_MAX_MEASUREMENTS;
 
 	if (measurements <= most)
 		return EXIT_OK;
@@ -118,7 +125,8 @@ int c2c_plan_settle(struct c2c_plan *plan, const struct session *session)
 	if (ret)
 		return ret;
 	c2c_plan_make(plan, session->topo);
-	plan->pooled = saved && c2c_needs_pool(plan);
+	plan->pooled = saved && c2c_plan_measurements(plan) >
+					FILE_BYTES / (RUN_BYTES + LINE_BYTES * plan->cfg.lines);
 	return check_size(plan, plan->nr_links, saved);
 }
 

@@ -2,26 +2,9 @@
 /* Puts the pairs of many runs into one record. */
 #include "userctl/c2c/pool.h"
 #include "userctl/record/plan_facts.h"
-#include "userctl/record/source.h"
 
-#define FILE_BYTES ((u64)DEFAULT_FILE_MIB << 20)
-/* Upper bounds on the text of a run's record, of each of its lines, and of one pooled pair. */
-#define RUN_BYTES 4000
-#define LINE_BYTES 100
-#define PAIR_BYTES 200
 /* Half a second's measuring, which is what a crash can lose. */
 #define POOLED_PAIRS 256
-
-bool c2c_needs_pool(const struct c2c_plan *plan)
-{
-	return c2c_plan_measurements(plan) * (RUN_BYTES + LINE_BYTES * plan->cfg.lines) >
-	       FILE_BYTES;
-}
-
-u64 c2c_pool_capacity(void)
-{
-	return FILE_BYTES / PAIR_BYTES;
-}
 
 static void flush_op(struct c2c_pool *pool, size_t op)
 {

@@ -8,7 +8,7 @@
 #ifndef SPINCTL_C2C_POOL_H
 #define SPINCTL_C2C_POOL_H
 
-#include "userctl/c2c/plan.h"
+#include "userctl/c2c/matrix.h"
 
 /* Starts zeroed, but for the first two. */
 struct c2c_pool {
@@ -17,11 +17,6 @@ struct c2c_pool {
 	struct record records[C2C_NR_OPS];
 	u64 runs[C2C_NR_OPS];
 };
-
-/* Whether a record for each run could make @plan's file too large. */
-bool c2c_needs_pool(const struct c2c_plan *plan);
-/* The most measurements that a file has room for, pooled. */
-u64 c2c_pool_capacity(void);
 
 /* Take in the record of a run of @op.  One that failed is emitted as it is. */
 void c2c_pool_add(struct c2c_pool *pool, enum sm_op op, const struct record *record);

@@ -29,8 +29,7 @@ void question_draw(struct question *question, const struct machine *machine, con
 	const struct compare_distance *at;
 	struct bar *bar;
 
-	for_each_distance(at, row)
-	{
+	for_each_distance(at, row) {
 		if (machine->emulated || !(at->ratio.value > 0 && isfinite(at->ratio.value)))
 			continue;
 		question->bars = room_for_one(question->bars, question->nr_bars, sizeof(*bar));
@@ -156,8 +155,7 @@ void answers_write(struct answers *answers, struct frame *frame, struct sm_text 
 	if (drawn)
 		html(out,
 		     "<p class=\"note\">A dot is a ratio of two throughputs on one machine, and its line is the 95%% interval. "
-		     "Right of the middle is faster. CPUs are as far apart as a cache line takes to move between them, "
-		     "and each distance has its own ratio. Follow a question for its details.</p>\n");
+		     "Right of the middle is faster. Each distance between the CPUs has its own ratio.</p>\n");
 	for (i = 0; i < count; i++) {
 		if (i < shown)
 			write_question(&answers->questions[i], frame, out);

@@ -30,8 +30,7 @@ static void write_distances(struct sm_text *out, const struct compare_result *re
 	if (row->verdict == VERDICT_DEPENDS)
 		html(out,
 		     "<span class=\"pill depends\">depends</span> <small>on the distance</small><br>");
-	for_each_distance(at, row)
-	{
+	for_each_distance(at, row) {
 		html(out, at > row->distances ? "<br>" : "");
 		if (row->baseline)
 			write_ratio(out, at->ratio, at->verdict);
@@ -102,9 +101,9 @@ static char *shared_settings(const struct compare_result *result)
 
 /* Nothing unless @row is the first of its variant and lock. */
 static void answer_variant(const struct writer *writer, const struct compare_result *result,
-			   const struct compare_row *row, const char *settings)
+			   const struct compare_row *row, const char *settings, const char *load)
 {
-	char *answer = compare_answer(result, row, NULL), *name, *text;
+	char *answer = compare_answer(result, row, NULL), *name, *text, *sentences;
 	const struct compare_row *other;
 	struct question *question;
 
@@ -112,7 +111,9 @@ static void answer_variant(const struct writer *writer, const struct compare_res
 		return;
 	name = name_of(row);
 	text = xasprintf("Is %s faster than %s?", name, row->baseline->point.label);
-	question = writer_answer(writer, text, settings, answer);
+	sentences = xasprintf("%s%s%s", answer, *load ? " " : "", load);
+	question = writer_answer(writer, text, settings, sentences);
+	free(sentences);
 	for_each_row(other, result)
 		if (other->variant == row->variant && !strcmp(other->lock, row->lock))
 			question_draw(question, writer->dataset->machine, writer->tag.s, "",
@@ -128,20 +129,21 @@ void add_comparison(struct contents *contents, const struct dataset *dataset)
 	struct points points = { &writer, .waits = true };
 	const struct compare_row *row;
 	struct compare_result result;
-	char *settings, *source, *key;
+	char *settings, *source, *load, *key;
 	const char *baseline;
 
 	compare_analyse(dataset->records, dataset->count, &result);
 	baseline = result.nr_rows ? result.rows->point.label : "?";
 	source = source_line(result.nr_rows ? result.rows->point.record : dataset->records[0]);
 	settings = shared_settings(&result);
-	key = xasprintf("%s\n%s\n%s", baseline, source, settings);
+	load = compare_load(&result, "thread");
+	key = xasprintf("%s\n%s\n%s\n%s", baseline, source, settings, load);
 	if (writer_begin(&writer, contents, dataset, NULL, key)) {
 		writer_title(&writer, "Compared with ", baseline, settings);
 		for_each_row(row, &result) {
 			add_row(&points, &result, row);
 			if (row->baseline)
-				answer_variant(&writer, &result, row, settings);
+				answer_variant(&writer, &result, row, settings, load);
 		}
 		points_end(&points);
 		add_notes(&writer, &result);
@@ -150,6 +152,7 @@ void add_comparison(struct contents *contents, const struct dataset *dataset)
 	free(key);
 	free(settings);
 	free(source);
+	free(load);
 	compare_free(&result);
 }
 

@@ -98,7 +98,10 @@ static void write_machine_list(const struct frame *frame, struct sm_text *out)
 			html(out,
 			     "<small>Its timings mean nothing, so it gives no answers.</small>");
 	}
-	html(out, "\n</ul>\n");
+	html(out,
+	     "\n</ul>\n<p class=\"note\"><i>kernel</i> results are from the kernel module, and "
+	     "<i>native</i> ones from ordinary threads. CPUs are as far apart as a cache line "
+	     "takes to move between them. Follow a question for its details.</p>\n");
 }
 
 static void write_notices(const struct contents *contents, struct sm_text *out)

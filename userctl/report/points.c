@@ -7,6 +7,8 @@
 #define MIN_CURVE_POINTS 3
 /* Each may be two lines, and more would leave a small chart all key. */
 #define MAX_WAIT_SERIES 4
+/* Sets such records apart, since their times did not wait for the lock's cache line. */
+#define OLD_WAITS "older kind of hold and think times"
 
 static const enum metric_id usual_details[] = {
 	METRIC_HANDOFF_P50,  METRIC_KEPT_P50,  METRIC_P99,	  METRIC_LONGEST_WAIT,
@@ -43,12 +45,13 @@ struct html_row *points_add(struct points *points, const char *name, const struc
 	size_t place = index_number(&table->names, "%s", name);
 	struct point copy = *point;
 
+	points->writer->section->metrics = points->details ?: usual_details;
 	details->name_heading = table->name_heading;
 	details->x_heading = table->x_heading;
 	details->by_x = table->by_x;
 	write_details(writer_entry(points->writer,
 				   html_table_row(details, name, point->x_text, point->x)),
-		      points->details ? points->details : usual_details, point);
+		      points->writer->section->metrics, point);
 	if (place >= ARRAY_SIZE(points->series)) {
 		points->left_out = sm_max(points->left_out, place + 1 - ARRAY_SIZE(points->series));
 		return row;
@@ -111,7 +114,6 @@ void points_end(struct points *points)
 char *settings_of(const struct record *const *records, size_t count)
 {
 	struct sm_text text = { 0 };
-	char *settings;
 	size_t i, same;
 
 	for (i = 0; count && i < records[0]->res.facts[SM_CONFIG].count; i++) {
@@ -124,7 +126,9 @@ char *settings_of(const struct record *const *records, size_t count)
 		if (same == count && record_is_setting(records[0], fact))
 			sm_text_printf(&text, "%s%s=%s", text.len ? " " : "", fact->key, value);
 	}
-	settings = xasprintf("%s", sm_text_str(&text));
-	sm_text_free(&text);
-	return settings;
+	for (i = 0; i < count && !record_has_old_waits(records[i]); i++)
+		;
+	if (i < count)
+		sm_text_puts(&text, text.len ? " (" OLD_WAITS ")" : OLD_WAITS);
+	return finish_text(&text);
 }

@@ -8,10 +8,6 @@
 #define CHART_WIDTH 440
 #define CHART_HEIGHT 330
 
-#define DETAILS_KEY                                                                                             \
-	"<p class=\"note\">In a handoff the lock changes owner; otherwise it is kept. p50 is the median wait, " \
-	"and p99 the wait that one in a hundred exceeds. A share is one thread's part of all operations.</p>"
-
 static struct section *new_section(struct contents *contents, const struct section *parent)
 {
 	struct section *section = xcalloc(1, sizeof(*section));
@@ -214,6 +210,7 @@ static void write_gallery(struct contents *contents, struct gallery *gallery, st
 static void write_body(struct contents *contents, struct section *section, struct sm_text *out)
 {
 	struct sm_text charts = { 0 }, details = { 0 };
+	const enum metric_id *id;
 
 	write_gallery(contents, &section->rates, &charts);
 	write_gallery(contents, &section->waits, &charts);
@@ -223,8 +220,11 @@ static void write_body(struct contents *contents, struct section *section, struc
 	html_move(out, &charts);
 	html_move(out, &section->figures);
 	html_table_write(&section->details, &details);
-	enclose(out, "<details><summary>Waits, fairness and CPU time</summary>" DETAILS_KEY,
-		&details, "</details>\n");
+	for (id = section->metrics; id && *id; id++)
+		html(&details, "<small><b>%s</b>: %s.</small> ", metrics[*id].heading,
+		     metrics[*id].title);
+	enclose(out, "<details><summary>Waits, fairness and CPU time</summary>", &details,
+		"</details>\n");
 	enclose(out, "<ul class=\"warnings\">", &section->notes, "</ul>\n");
 	write_left_out(out, &contents->frame, section->left_out, "repeats of this");
 }

@@ -24,6 +24,7 @@ struct section {
 	struct sm_text intro;
 	struct html_table table;
 	struct html_table details;
+	const enum metric_id *metrics; /* of those details */
 	struct gallery rates;
 	struct gallery waits;
 	struct sm_text figures; /* that are drawn already */

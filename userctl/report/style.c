@@ -50,7 +50,7 @@ const char page_style[] =
 	"td.emulated b{font-weight:400}\n"
 
 	"#letters{display:flex;flex-wrap:wrap;gap:0 28px;margin:4px 0;font-weight:600}\n"
-	"#answers>.note{margin:0 0 8px}\n"
+	"#answers>.note{margin:0 0 4px}\n"
 	".question{display:grid;grid-template-columns:minmax(0,1fr) 620px;gap:0 24px;"
 	"border-top:1px solid var(--line);padding:7px 0}\n"
 	".question>div:only-child{grid-column:1/-1}\n"
