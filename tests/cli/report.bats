@@ -63,7 +63,9 @@ pictures() {
 @test "its figures are the records'" {
 	report "$SAMPLES"/format-1-{c2c,compare,run}.rec -o page.html
 	answers | grep -E '^How long does a cache line.*\|A .* 67\.5 ns'
-	answers | grep -E '^Is cas faster than tas.*\|inconclusive 0\.705x 0\.483 to 1\.426'
+	answers | grep '^Is cas faster than tas' | grep -F "$("$SPINCTL" show --summary --format json \
+		"$SAMPLES/format-1-compare.rec" | jq -r '.comparisons[0] | [.verdict, .ratio, .low, .high] | @tsv' |
+		awk '{ printf "|%s %.3fx %.3f to %.3f", $1, $2, $3, $4 }')"
 	answers | grep -E '^How fast is impl=cas think_ns=50 .older.* with 2 threads.*sample.* 8\.26 M'
 	rows 'Single runs' | grep -E 'max wait 6.63 us handoffs 82.5% min share 42.3% CPU/op 84.8 ns'
 	rows 'The machines' | grep -F '|kernel|7.3.0-fc-v793'

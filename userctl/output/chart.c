@@ -91,9 +91,8 @@ void chart_series(struct chart *chart, const struct series *series, enum metric_
 void chart_percentiles(struct chart *chart, const struct point *point, enum sm_waits kind,
 		       const char *label, size_t colour)
 {
-	static const char *const nines[] = {
-		"0", "90", "99", "99.9", "99.99", "99.999", "99.9999"
-	};
+	/* A small chart has no room for 99.999 beside its neighbours. */
+	static const char *const nines[] = { "0", "90", "99", "99.9", "99.99", NULL, "99.9999" };
 	struct waits waits = point_waits(point);
 	double samples = 0;
 	size_t step;

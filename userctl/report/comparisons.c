@@ -131,13 +131,19 @@ void add_comparison(struct contents *contents, const struct dataset *dataset)
 	struct compare_result result;
 	char *settings, *source, *load, *key;
 	const char *baseline;
+	double think_ns = 0;
 
 	compare_analyse(dataset->records, dataset->count, &result);
 	baseline = result.nr_rows ? result.rows->point.label : "?";
 	source = source_line(result.nr_rows ? result.rows->point.record : dataset->records[0]);
 	settings = shared_settings(&result);
 	load = compare_load(&result, "thread");
-	key = xasprintf("%s\n%s\n%s\n%s", baseline, source, settings, load);
+	/* One thread has no think time by default, so that is not among the shared settings. */
+	for_each_row(row, &result)
+		think_ns =
+			fmax(think_ns,
+			     measure_of(record_number(row->point.record, SM_CONFIG, "think_ns")));
+	key = xasprintf("%s\n%s\n%s\n%g", baseline, source, settings, think_ns);
 	if (writer_begin(&writer, contents, dataset, NULL, key)) {
 		writer_title(&writer, "Compared with ", baseline, settings);
 		for_each_row(row, &result) {

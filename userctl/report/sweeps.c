@@ -24,9 +24,10 @@ static void answer_series(const struct writer *writer, const struct series *seri
 		series->count > 1 ? "The highest that was measured is" : "It is",
 		show_rate(best->ops_per_s.value).s, axis, best->x_text);
 	if (series->peak && !series->peak_clear)
-		sm_fail_more(&answer, " That is not clearly above the others.");
+		sm_fail_more(&answer,
+			     " The runs are too few, or vary too much, to be sure of that peak.");
 	if (series->half)
-		sm_fail_more(&answer, " It has fallen to half of that by %s=%s.", axis,
+		sm_fail_more(&answer, " Throughput has fallen to half of it by %s=%s.", axis,
 			     series->half->x_text);
 	writer_answer(writer, question, settings, answer.text);
 	free(question);
