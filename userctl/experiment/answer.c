@@ -7,6 +7,7 @@
 #define CROWDED 0.95
 /* CPU time has no interval, so a smaller saving is not claimed. */
 #define CLEAR_SAVING 0.1
+#define TELLING_WAITS 30
 
 /* Which ratio a sentence is about, and what it calls the two sides. */
 struct claim {
@@ -112,7 +113,7 @@ static void say_load(struct answer *answer, const struct compare_row *row)
 
 /*
  * "With LOAD, SUBJECT is ... than BASELINE", and the same on the nearest and the
- * farthest cores.  After another such sentence, any @sequel stands for load and subject.
+ * farthest cores.  Right after another such sentence, any @sequel stands for load and subject.
  */
 static void say_claim(const struct outcome *outcome, struct answer *answer, const char *sequel,
 		      struct claim claim)
@@ -123,7 +124,7 @@ static void say_claim(const struct outcome *outcome, struct answer *answer, cons
 
 	if (!ratio)
 		return;
-	if (sequel && answer->nr_ratios > 1) {
+	if (sequel && answer->nr_ratios > 1 && !ratio[-1].cores) {
 		say(&answer->text, "%s", sequel);
 	} else {
 		say_load(answer, ratio->row);
@@ -386,7 +387,17 @@ void answer_atomics(const struct outcome *outcome, struct answer *answer)
 	table_claims(outcome, answer, "against a spinlock", claims, ARRAY_SIZE(claims));
 }
 
-/* The counts have no intervals, so they are given and not judged. */
+/* The counts have no intervals, so only a gross difference among enough slow waits is judged. */
+static const char *kernel_to_blame(const struct point *with, double before, double after)
+{
+	struct waits waits = point_waits(with);
+
+	free(waits.rows);
+	if (before / 1e6 * waits.samples < TELLING_WAITS)
+		return NULL;
+	return after < before / 4 ? "Yes." : after > before * 3 / 4 ? "No." : "Partly.";
+}
+
 void answer_tail(const struct outcome *outcome, struct answer *answer)
 {
 	const struct part_result *result;
@@ -400,9 +411,12 @@ void answer_tail(const struct outcome *outcome, struct answer *answer)
 		for (i = 0; without && i < sm_min(with->nr_distances, without->nr_distances); i++) {
 			double before = with->distances[i].point.value[METRIC_SLOW_WAITS];
 			double after = without->distances[i].point.value[METRIC_SLOW_WAITS];
+			const char *lead =
+				kernel_to_blame(&with->distances[i].point, before, after);
 
 			if (isnan(before + after))
 				continue;
+			answer->lead = !answer->threads || answer->lead == lead ? lead : NULL;
 			say(&answer->text,
 			    answer->threads ?
 				    "With %s, the counts are %.0f and %.0f." :
@@ -412,8 +426,6 @@ void answer_tail(const struct outcome *outcome, struct answer *answer)
 			answer->threads = with->point.threads;
 		}
 	}
-	if (answer->threads)
-		say(&answer->text, "What is left is not the kernel's doing.");
 }
 
 /* Over its distances: whether @row surely keeps enough at all that tell, or surely not at one. */

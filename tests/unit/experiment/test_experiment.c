@@ -200,8 +200,8 @@ static void a_large_machine_answers_for_its_nearest_and_farthest_cores(void **st
 	};
 
 	analyse(*state, truths, ARRAY_SIZE(truths));
-	assert_says(*state, 96, "depends", "96 threads", "10% slower", "nearest", "5% slower", "30",
-		    "farthest", "30% faster", "200 ns");
+	assert_says(*state, 96, "depends", "96 threads", "10% slower", "nearest", "30 ns",
+		    "5% slower", "farthest", "200 ns", "30% faster");
 }
 
 static void a_message_goes_round_the_whole_ring(void **state)
@@ -298,7 +298,7 @@ static void the_tail_is_counted(void **state)
 
 	assert_near(rows[0].point.value[METRIC_P9999], 50000);
 	assert_near(rows[1].point.value[METRIC_P9999], 20);
-	assert_says(*state, 2, "500 waits in a million", "and 10 ");
+	assert_says(*state, 2, "Yes.", "500 waits in a million", "and 10 ");
 }
 
 static void assert_padding(struct fixture *f, u64 at_128, u64 at_64, const char *enough,
