@@ -7,6 +7,7 @@ root=$(realpath "${0%/*}/..")
 # shellcheck source=bench/target.bash
 . "$root/bench/target.bash"
 
+# shellcheck disable=SC2034 # for the benchmarks
 tree=$("$root/scripts/pg-source" 18)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -20,6 +20,7 @@
 
 /* NULL outside a run, and in the server's other processes. */
 static struct sm_thread *self;
+static u64 gap_ticks;
 
 /* Weak: a patch may do away with spins_per_delay. */
 void set_spins_per_delay(int shared_spins_per_delay) __attribute__((__weak__));
@@ -28,6 +29,7 @@ int update_spins_per_delay(int shared_spins_per_delay) __attribute__((__weak__))
 void sm_pg_waits_begin(struct sm_thread *t)
 {
 	self = t;
+	gap_ticks = sm_run_ticks(t->run, SM_MIN_GAP_NS);
 	if (set_spins_per_delay && sm_pg->request.spins_per_delay)
 		set_spins_per_delay((int)sm_pg->request.spins_per_delay);
 }
@@ -57,13 +59,34 @@ int __wrap_s_lock(ANY_ARGUMENTS);
 void __real_perform_spin_delay(ANY_ARGUMENTS);
 void __wrap_perform_spin_delay(ANY_ARGUMENTS);
 
+/*
+ * The server's spins never look at the clock, so time off the CPU would pass
+ * for spinning.  A long wait is not counted if there has been a preemption.
+ */
+static void end_timing(struct sm_thread *t)
+{
+	u64 ticks = t->now.timed_ticks, turns = t->now.timed_turns;
+	static u64 preemptions;
+	struct sm_usage usage;
+
+	sm_wait_timed(t);
+	if (likely(t->now.timed_ticks - ticks < gap_ticks))
+		return;
+	sm_host_usage(&usage);
+	if (usage.preemptions != preemptions) {
+		t->now.timed_ticks = ticks;
+		t->now.timed_turns = turns;
+	}
+	preemptions = usage.preemptions;
+}
+
 static sm_noinline int sm_pg_timed_s_lock(ANY_ARGUMENTS)
 {
 	int delays;
 
 	sm_wait_begin(self, self->slots->lock);
 	delays = __real_s_lock(a, b, c, d, e, f);
-	sm_wait_timed(self);
+	end_timing(self);
 	return delays;
 }
 
@@ -105,7 +128,7 @@ void __wrap_perform_spin_delay(ANY_ARGUMENTS)
 		t->wait.timed_ticks = sm_ticks_ordered();
 	}
 	__real_perform_spin_delay(a, b, c, d, e, f);
-	sm_wait_timed(t);
+	end_timing(t);
 }
 
 #endif

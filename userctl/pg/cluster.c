@@ -2,6 +2,7 @@
 /* Starts and stops a side's servers, talks to them, and loses patience with them. */
 #include <fcntl.h>
 #include <poll.h>
+#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -61,8 +62,10 @@ static bool machine_fails(struct cluster_failure *failure, int error, const char
 /* PostgreSQL refuses to run as root. */
 static void choose_user(uid_t *uid, gid_t *gid)
 {
-	*uid = geteuid() ? 0 : NOBODY;
-	*gid = NOBODY;
+	const struct passwd *nobody = getpwnam("nobody");
+
+	*uid = geteuid() ? 0 : nobody ? nobody->pw_uid : NOBODY;
+	*gid = nobody ? nobody->pw_gid : NOBODY;
 }
 
 static bool make_folder(struct cluster *cluster, struct cluster_failure *failure)
