@@ -282,10 +282,11 @@ static struct part_plan *new_part(const struct experiment_plan *whole, const str
 	plan->name = part_name(part->name, cores);
 	plan->base = whole->session->opts->cfg;
 	variant_apply(&plan->base, part->settings, &err);
-	plan->compare = (struct compare_plan){ .owner = { "experiment", whole->id.s, plan->facts },
-					       .base = &plan->base,
-					       .variants = plan->variants,
-					       .threads = plan->threads };
+	plan->compare =
+		(struct compare_plan){ .owner = { "experiment", whole->id.s, .facts = plan->facts },
+				       .base = &plan->base,
+				       .variants = plan->variants,
+				       .threads = plan->threads };
 	return plan;
 }
 
