@@ -35,7 +35,6 @@
 /* What to measure. */
 
 struct variant {
-	const char *settings; /* to be deleted: use @given */
 	const char *label;
 	const struct sm_config *given; /* optional: its given keys win over all others */
 };
@@ -43,7 +42,6 @@ struct variant {
 /* For variants that each supply several locks, as source trees do. */
 struct compare_lock {
 	const char *name;
-	const char *settings; /* to be deleted: use @given */
 	const struct sm_config *given; /* optional: the base and the variants win over its keys */
 	const struct sm_impl *const *impls; /* by variant */
 	double round_ms; /* optional: of this lock's rounds, unless the plan has a length for all */
@@ -66,7 +64,6 @@ struct compare_plan {
 	double round_ms; /* default: chosen for each series */
 	double margin; /* a fraction */
 	double began; /* by now_seconds(), if the budget has been running since then */
-	double deadline; /* to be deleted: see struct compare_limits */
 };
 
 static inline size_t compare_nr_series(const struct compare_plan *plan)
@@ -216,11 +213,6 @@ bool compare_has_intervals(struct comparison *const *runs, size_t count, double 
 double compare_least_seconds(const struct compare_plan *plan, u64 cpus, double weight);
 void compare_end(struct comparison *run);
 
-/* To be deleted. */
-int compare_step(struct comparison *run, size_t series, size_t pair, double round_ms, bool last);
-size_t compare_least_pairs(const struct compare_plan *plan);
-char *compare_trend(const struct compare_result *result, const struct compare_row *row);
-
 /* A result in words.  Free each text that is returned. */
 
 /* What is NULL takes its default. */
@@ -267,16 +259,19 @@ void compare_print(const struct compare_result *result, enum format format);
  * FORMAT_MARKDOWN.  Each starts with a blank line.  @thread is as in struct compare_names.
  */
 
-/* One table of the ratios of all locks, with a line for each distance, and its key. */
+/*
+ * One table of the ratios of all locks, with a line for each distance, and its key.  If that
+ * takes more than @most_lines (0: any number), those nearest 1 are left to --details.
+ */
 void compare_print_ratios(const struct compare_result *result, enum format format,
-			  const char *thread);
+			  const char *thread, size_t most_lines, FILE *out);
 /* The table of waits and shares, and how many rounds were made and dropped. */
 void compare_print_details(const struct compare_result *result, enum format format,
-			   const char *thread);
+			   const char *thread, FILE *out);
 /* The warnings but that of a failure, and a line of advice if a larger budget would help. */
-void compare_print_warnings(const struct compare_result *result, enum format format);
+void compare_print_warnings(const struct compare_result *result, enum format format, FILE *out);
 /* The machine, the settings, each side's source, spinmod's version and the command. */
-void compare_print_origin(const struct compare_result *result, enum format format);
+void compare_print_origin(const struct compare_result *result, enum format format, FILE *out);
 
 void compare_print_csv(const struct compare_result *result);
 /* The last columns of a CSV: the ratio at each distance. */

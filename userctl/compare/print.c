@@ -4,6 +4,8 @@
 
 /* A longer label would push a column off the line, so the variants get letters instead. */
 #define MAX_LABEL_COLUMNS 11
+/* A table that is cut to fit keeps at least this many. */
+#define FEWEST_RATIOS 3
 /* Nobody waits for an answer that takes longer than this. */
 #define LONGEST_ADVISED_S 600
 
@@ -12,6 +14,7 @@ struct page {
 	const struct compare_result *result;
 	enum format format;
 	const char *thread;
+	FILE *out;
 	bool locks; /* there is no room for the baseline's lines then */
 	bool named; /* without it, there is only one variant to judge */
 	bool lettered;
@@ -22,9 +25,11 @@ struct page {
 };
 
 static struct page page_of(const struct compare_result *result, enum format format,
-			   const char *thread)
+			   const char *thread, FILE *out)
 {
-	struct page page = { .result = result, .format = format, .thread = thread ?: "thread" };
+	struct page page = {
+		.result = result, .format = format, .thread = thread ?: "thread", .out = out
+	};
 	const struct compare_row *row;
 
 	for_each_row(row, result) {
@@ -64,7 +69,7 @@ static void print_letters(const struct page *page)
 
 	for_each_row(row, page->result)
 		if (page->lettered && is_first_of_variant(page->result, row))
-			paragraph(page->format, stdout, "%s: %s", letter(row->variant).s,
+			paragraph(page->format, page->out, "%s: %s", letter(row->variant).s,
 				  row->point.label);
 }
 
@@ -99,43 +104,101 @@ static void ratio_cells(const struct page *page, struct table *table, const stru
 							      compare_verdict(page->result, row).s);
 }
 
-static void print_ratio_key(const struct page *page)
+static void print_ratio_key(const struct page *page, size_t left_out)
 {
-	const struct compare_result *result = page->result;
+	struct sm_word more = { "" };
 
-	print_gap(page->format, stdout);
+	if (left_out)
+		snprintf(more.s, sizeof(more.s), " --details shows %u more line%s.", (u32)left_out,
+			 plural_s(left_out));
+	if (!page->locks)
+		print_gap(page->format, page->out);
 	if (page->named)
 		print_letters(page);
-	paragraph(
-		page->format, stdout,
-		"The ratio is throughput over that of %s. With 95%% confidence, every true ratio lies between its low and high.%s",
-		result->rows->point.label, page->distances ? " " APART_KEY : "");
+	paragraph(page->format, page->out,
+		  "The ratio is throughput over that of %s, with its 95%% interval.%s%s",
+		  page->result->rows->point.label, page->distances ? " " APART_KEY : "", more.s);
+}
+
+/* A line without a ratio says that something went wrong, and is the last to go. */
+static double effect(const struct compare_distance *at)
+{
+	return isnan(at->ratio.value) ? INFINITY : fabs(log(at->ratio.value));
+}
+
+/* How many ratios are further from 1 than that of @own, or as far and before it. */
+static size_t rank_of(const struct compare_result *result, const struct compare_distance *own)
+{
+	const struct compare_distance *at;
+	const struct compare_row *row;
+	size_t rank = 0;
+
+	for_each_row(row, result)
+		for_each_distance(at, row)
+			rank += row->baseline && (effect(at) > effect(own) ||
+						  (effect(at) == effect(own) && at < own));
+	return rank;
+}
+
+/* With only the @most ratios that are furthest from 1, unless that is 0. */
+static void print_ratios(const struct page *page, size_t most)
+{
+	const struct compare_result *result = page->result;
+	const struct compare_row *first, *row, *end = result->rows + result->nr_rows;
+	struct table table = { 0 };
+	size_t keys = key_cells(page, &table, NULL) + page->distances, left_out = 0, i;
+
+	if (page->distances)
+		table_cell(&table, "apart");
+	if (!page->locks)
+		table_cell(&table, "ops/s");
+	heading_cells(&table, (const char *const[]){ "ratio", "low", "high", "verdict", NULL });
+	for_each_row(first, result) {
+		for (i = 0; !first->baseline && i < first->nr_distances; i++) {
+			for (row = first + page->locks; row < end && row->series == first->series;
+			     row++) {
+				if (most && row->baseline &&
+				    rank_of(result, &row->distances[i]) >= most)
+					left_out++;
+				else
+					ratio_cells(page, &table, row, &row->distances[i]);
+			}
+		}
+	}
+	print_gap(page->format, page->out);
+	table_print(&table, page->format, keys, page->out);
+	print_ratio_key(page, left_out);
+}
+
+/* Wrapping decides it, so the table has to be laid out. */
+static size_t count_lines(struct page page, size_t most)
+{
+	size_t size, lines = 0;
+	char *text;
+
+	page.out = open_memstream(&text, &size);
+	if (!page.out)
+		out_of_memory();
+	print_ratios(&page, most);
+	if (fclose(page.out))
+		out_of_memory();
+	while (size)
+		lines += text[--size] == '\n';
+	free(text);
+	return lines;
 }
 
 void compare_print_ratios(const struct compare_result *result, enum format format,
-			  const char *thread)
+			  const char *thread, size_t most_lines, FILE *out)
 {
-	const struct compare_row *first, *row, *end = result->rows + result->nr_rows;
-	struct page page = page_of(result, format, thread);
-	struct table table = { 0 };
-	size_t keys, i;
+	struct page page = page_of(result, format, thread, out);
+	size_t most = most_lines ? sm_max(most_lines, FEWEST_RATIOS) : 0;
 
 	if (!result->nr_rows)
 		return;
-	keys = key_cells(&page, &table, NULL) + page.distances;
-	if (page.distances)
-		table_cell(&table, "apart");
-	if (!page.locks)
-		table_cell(&table, "ops/s");
-	heading_cells(&table, (const char *const[]){ "ratio", "low", "high", "verdict", NULL });
-	for_each_row(first, result)
-		for (i = 0; !first->baseline && i < first->nr_distances; i++)
-			for (row = first + page.locks; row < end && row->series == first->series;
-			     row++)
-				ratio_cells(&page, &table, row, &row->distances[i]);
-	print_gap(format, stdout);
-	table_print(&table, format, keys, stdout);
-	print_ratio_key(&page);
+	while (most > FEWEST_RATIOS && count_lines(page, most) > most_lines)
+		most--;
+	print_ratios(&page, most);
 }
 
 static void print_method(const struct page *page)
@@ -168,7 +231,7 @@ static void print_method(const struct page *page)
 		sm_text_printf(&text, " Left out: %zu more in which %s%s%s.", moved + disturbed,
 			       disturbed ? "other work took a CPU" : "",
 			       moved && disturbed ? " or " : "", moved ? "the CPUs moved" : "");
-	paragraph(page->format, stdout, "%s", sm_text_str(&text));
+	paragraph(page->format, page->out, "%s", sm_text_str(&text));
 	sm_text_free(&text);
 }
 
@@ -196,9 +259,9 @@ static void choose_metrics(const struct page *page, enum metric_id *shown)
 }
 
 void compare_print_details(const struct compare_result *result, enum format format,
-			   const char *thread)
+			   const char *thread, FILE *out)
 {
-	struct page page = page_of(result, format, thread);
+	struct page page = page_of(result, format, thread, out);
 	enum metric_id shown[NR_METRICS];
 	const struct compare_row *row;
 	struct table table = { 0 };
@@ -217,20 +280,20 @@ void compare_print_details(const struct compare_result *result, enum format form
 			key_cells(&page, &table, row);
 			metric_cells(&table, shown, &row->point, format);
 		}
-		print_gap(format, stdout);
-		table_print(&table, format, keys, stdout);
-		print_gap(format, stdout);
+		print_gap(format, out);
+		table_print(&table, format, keys, out);
+		print_gap(format, out);
 		if (page.locks)
 			print_letters(&page);
 		print_metric_key(shown, page.moved ? "These are for the commonest distance." : "",
-				 format, stdout);
+				 format, out);
 	}
-	print_gap(format, stdout);
+	print_gap(format, out);
 	print_method(&page);
 }
 
 /* One line, for the budget that would decide all that one can. */
-static void print_advice(const struct compare_result *result, enum format format)
+static void print_advice(const struct compare_result *result, enum format format, FILE *out)
 {
 	const struct compare_row *row;
 	double budget_s = 0, unit;
@@ -242,12 +305,12 @@ static void print_advice(const struct compare_result *result, enum format format
 		return;
 	/* One digit: the estimate is no better than that. */
 	unit = pow(10, floor(log10(budget_s)));
-	print_gap(format, stdout);
-	paragraph(format, stdout, "--budget %g would probably decide more.",
+	print_gap(format, out);
+	paragraph(format, out, "--budget %g would probably decide more.",
 		  ceil(budget_s / unit) * unit);
 }
 
-void compare_print_warnings(const struct compare_result *result, enum format format)
+void compare_print_warnings(const struct compare_result *result, enum format format, FILE *out)
 {
 	const struct sm_fact *warning;
 	u32 i;
@@ -256,24 +319,24 @@ void compare_print_warnings(const struct compare_result *result, enum format for
 		warning = &result->warnings.items[i];
 		if (!strcmp(warning->key, "failed"))
 			continue;
-		print_gap(format, stdout);
-		paragraph(format, stdout, "Warning: %s", sm_text_str(&warning->value));
+		print_gap(format, out);
+		paragraph(format, out, "Warning: %s", sm_text_str(&warning->value));
 	}
-	print_advice(result, format);
+	print_advice(result, format, out);
 }
 
-void compare_print_origin(const struct compare_result *result, enum format format)
+void compare_print_origin(const struct compare_result *result, enum format format, FILE *out)
 {
 	const struct compare_row *row;
 
 	if (!result->first)
 		return;
-	print_gap(format, stdout);
-	print_origin(result->first, format, stdout);
+	print_gap(format, out);
+	print_origin_and_build(result->first, format, out);
 	for_each_row(row, result)
 		if (is_first_of_variant(result, row))
-			print_source(row->point.label, row->point.record, format, stdout);
-	print_replay(result->first, format, stdout);
+			print_source(row->point.label, row->point.record, format, out);
+	print_command(result->first, format, out);
 }
 
 static void print_answers(const struct compare_result *result, enum format format)
@@ -316,9 +379,9 @@ void compare_print(const struct compare_result *result, enum format format)
 		compare_print_csv(result);
 	} else if (result->first) {
 		print_answers(result, format);
-		compare_print_ratios(result, format, NULL);
-		compare_print_warnings(result, format);
-		compare_print_details(result, format, NULL);
-		compare_print_origin(result, format);
+		compare_print_ratios(result, format, NULL, 0, stdout);
+		compare_print_warnings(result, format, stdout);
+		compare_print_details(result, format, NULL, stdout);
+		compare_print_origin(result, format, stdout);
 	}
 }

@@ -10,11 +10,6 @@
 /* A process of its own faults its pages in.  A warm-up of this part of a round takes that. */
 #define WARMUP_PART 64
 
-static const char *name_of(const struct variant *variant)
-{
-	return variant->label ? variant->label : variant->settings;
-}
-
 static void give(struct contender *contender, u64 bit, u64 *field, u64 value)
 {
 	if (contender->own & bit)
@@ -53,7 +48,7 @@ int step_enter(struct comparison *run, size_t series)
 
 		if (variant_config(&run->plan, series, i, cfg, &contender->own, &err) ||
 		    session_resolve(run->steps.session, cfg, effective, &err))
-			ret = bad_input("%s: %s", sm_excerpt(name_of(&run->plan.variants[i])).s,
+			ret = bad_input("%s: %s", sm_excerpt(run->plan.variants[i].label).s,
 					err.text);
 		contender->warms = run->plan.nr_locks && !sm_given(cfg, WARMUP_MS);
 		if (!sm_given(cfg, WARMUP_MS))
@@ -76,7 +71,7 @@ static void mark_variant(const struct comparison *run, struct record *record)
 	struct sm_text settings = { 0 };
 
 	plan_set(record, PLAN_VARIANT, "%zu", run->variant);
-	plan_set(record, PLAN_NAME, "%s", name_of(own));
+	plan_set(record, PLAN_NAME, "%s", own->label);
 	sm_config_format(&contender->cfg, contender->own, &settings);
 	if (settings.len)
 		plan_set(record, PLAN_SETTINGS, "%s", sm_text_str(&settings));
@@ -212,7 +207,7 @@ static int run_round(struct comparison *run, size_t variant)
 {
 	struct progress *series = &run->series[run->index];
 	struct contender *contender = &run->contenders[variant];
-	const char *name = name_of(&run->plan.variants[variant]);
+	const char *name = run->plan.variants[variant].label;
 	double began = now_seconds();
 	struct record record;
 	struct sm_error err;
@@ -347,20 +342,4 @@ void compare_end(struct comparison *run)
 	free(run->series);
 	free(run->contenders);
 	free(run);
-}
-
-size_t compare_least_pairs(const struct compare_plan *plan)
-{
-	return STATS_LEAST;
-}
-
-int compare_step(struct comparison *run, size_t series, size_t pair, double round_ms, bool last)
-{
-	int ret = step_enter(run, series);
-
-	pace_init(&run->series[series].pace, round_ms, 0, 0);
-	pace_adjust(&run->series[series].pace);
-	ret = ret ?: step_pairs(run, 2, INFINITY);
-	step_finish(run, last);
-	return ret;
 }

@@ -78,8 +78,6 @@ int variant_config(const struct compare_plan *plan, size_t series, size_t varian
 
 	*cfg = *plan->base;
 	if (lock) {
-		if (lock->settings && variant_apply(cfg, lock->settings, err))
-			return -EINVAL;
 		if (lock->given)
 			overlay(cfg, lock->given, plan->base->given);
 		cfg->impl = lock->impls[variant];
@@ -89,8 +87,6 @@ int variant_config(const struct compare_plan *plan, size_t series, size_t varian
 	cfg->given = 0;
 	if (side->given)
 		overlay(cfg, side->given, 0);
-	else if (side->settings && variant_apply(cfg, side->settings, err))
-		return -EINVAL;
 	*own = cfg->given;
 	cfg->given |= given;
 	if (*own & SM_PARAM_BIT(DURATION_MS))

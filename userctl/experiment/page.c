@@ -233,7 +233,7 @@ static void print_part(const struct outcome *outcome, const struct part_result *
 	if (result->compared.nr_rows) {
 		if (part->headline)
 			print_headline(result, format);
-		compare_print_ratios(&result->compared, format, "thread");
+		compare_print_ratios(&result->compared, format, "thread", 0, stdout);
 		if (part->details)
 			print_details(result, format);
 		if (part->by_lock)

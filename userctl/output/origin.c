@@ -9,27 +9,27 @@ static void mention(struct sm_text *text, const char *before, const char *value,
 		sm_text_printf(text, "%s%s%s%s", text->len ? ", " : "", before, value, after);
 }
 
-static char *describe_machine(const struct record *record, const char *backend)
+char *machine_line(const struct record *record)
 {
 	const struct sm_result *res = &record->res;
 	const char *cpus = sm_fact(res, SM_MACHINE, "cpus");
+	const char *backend = sm_fact(res, SM_MACHINE, "backend");
 	struct sm_text text = { 0 };
 
 	mention(&text, "", sm_fact(res, SM_MACHINE, "cpu"), "");
 	mention(&text, "", sm_fact(res, SM_MACHINE, "arch"), "");
 	mention(&text, "", cpus, strcmp(cpus, "1") != 0 ? " CPUs" : " CPU");
 	mention(&text, "Linux ", sm_fact(res, SM_MACHINE, "kernel"), "");
-	mention(&text, "", record_virtual(record) ? "virtual" : "", "");
+	mention(&text, "", record_virtual(record) ? "virtual machine" : "", "");
 	mention(&text, "inside ", sm_fact(res, SM_MACHINE, "guest"), "");
-	mention(&text, "backend=", backend, "");
 	mention(&text, "", text.len ? "" : "unknown machine", "");
 	mention(&text, "", record_emulated(record) ? "EMULATED" : "", "");
+	mention(&text, "measured in ",
+		!strcmp(backend, "native") ? "user space" :
+		!strcmp(backend, "kernel") ? "the kernel" :
+					     backend,
+		"");
 	return finish_text(&text);
-}
-
-char *machine_line(const struct record *record)
-{
-	return describe_machine(record, sm_fact(&record->res, SM_MACHINE, "backend"));
 }
 
 char *build_line(const struct record *record)
@@ -114,20 +114,34 @@ char *replay_line(const struct record *record)
 	return finish_text(&line);
 }
 
-void print_origin(const struct record *first, enum format format, FILE *out)
+static void print_machine(const struct record *first, const char *build, enum format format,
+			  FILE *out)
 {
-	char *machine = describe_machine(first, "");
+	char *machine = machine_line(first);
 	struct sm_text settings = { 0 };
 
-	mention(&settings, "backend=", sm_fact(&first->res, SM_MACHINE, "backend"), "");
 	mention(&settings, "place=", plan_fact(first, PLAN_PLACE), "");
 	mention(&settings, "", plan_fact(first, PLAN_BASE), "");
-	paragraph(format, out, "Machine: %s", machine);
-	paragraph(format, out, "Settings: %s", sm_text_str(&settings));
+	paragraph(format, out, "Machine: %s%s%s", machine, *build ? "; " : "", build);
+	if (settings.len)
+		paragraph(format, out, "Settings: %s", sm_text_str(&settings));
 	if (record_emulated(first))
-		paragraph(format, out, "EMULATED: the timings and verdicts below are meaningless.");
+		paragraph(format, out, "EMULATED: these timings and verdicts are meaningless.");
 	sm_text_free(&settings);
 	free(machine);
+}
+
+void print_origin(const struct record *first, enum format format, FILE *out)
+{
+	print_machine(first, "", format, out);
+}
+
+void print_origin_and_build(const struct record *first, enum format format, FILE *out)
+{
+	char *build = build_line(first);
+
+	print_machine(first, build, format, out);
+	free(build);
 }
 
 /* A shell joins lines that end in a backslash, anywhere but within single quotes. */
@@ -162,18 +176,25 @@ void print_source(const char *name, const struct record *record, enum format for
 	free(source);
 }
 
-void print_replay(const struct record *first, enum format format, FILE *out)
+void print_command(const struct record *first, enum format format, FILE *out)
 {
-	char *build = build_line(first), *line = xasprintf("%s", plan_fact(first, PLAN_LINE));
+	char *line = xasprintf("%s", plan_fact(first, PLAN_LINE));
 
 	make_printable(line);
-	if (*build)
-		paragraph(format, out, "Version: %s", build);
 	if (*line && format == FORMAT_TABLE)
 		print_folded("Command: ", line, out);
 	else if (*line)
 		paragraph(format, out, "Command: %s", line);
 	free(line);
+}
+
+void print_replay(const struct record *first, enum format format, FILE *out)
+{
+	char *build = build_line(first);
+
+	if (*build)
+		paragraph(format, out, "Version: %s", build);
+	print_command(first, format, out);
 	free(build);
 }
 

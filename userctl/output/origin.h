@@ -6,7 +6,7 @@
 #include "userctl/output/json.h"
 #include "userctl/output/table.h"
 
-/* "AMD EPYC 7R13, x86_64, 2 CPUs, Linux 6.1, virtual, backend=native" */
+/* "AMD EPYC 7R13, x86_64, 2 CPUs, Linux 6.1, virtual machine, measured in user space" */
 char *machine_line(const struct record *record);
 /* "spinmod 0.1.0, built with gcc 12.2.0" */
 char *build_line(const struct record *record);
@@ -19,12 +19,15 @@ char *command_line(char *const *argv);
 /* The command that measures the same again: that of @record's plan, or else a spinctl run. */
 char *replay_line(const struct record *record);
 
-/* What stands above a plan's result: the machine and the common settings. */
+/* What goes with a plan's result: the machine and the common settings, */
 void print_origin(const struct record *first, enum format format, FILE *out);
-/* What stands below it: the source_line() of each side that has one, */
+/* the source_line() of each side that has one, */
 void print_source(const char *name, const struct record *record, enum format format, FILE *out);
 /* and then the build, and the command, folded so that it can be pasted from a mail. */
 void print_replay(const struct record *first, enum format format, FILE *out);
+/* The same in fewer lines: the build beside the machine, and the command by itself. */
+void print_origin_and_build(const struct record *first, enum format format, FILE *out);
+void print_command(const struct record *first, enum format format, FILE *out);
 void print_warnings(const struct sm_facts *warnings, enum format format, FILE *out);
 /* All of these, as the start of the JSON of @command.  @first may be NULL. */
 json_t *json_plan(const char *command, const struct record *first, const struct sm_facts *warnings);

@@ -14,7 +14,7 @@ struct sm_word show_count(double count);
 struct sm_word show_ratio(double ratio);
 /* How far apart two CPUs are, from what a transfer cost.  Say what that means, with APART_KEY. */
 struct sm_word show_distance(double ns);
-#define APART_KEY "\"Apart\" is the time that a cache line takes between the first two CPUs."
+#define APART_KEY "\"Apart\" is the time a cache line takes between the first two CPUs."
 /* Whichever of those suits the unit of @metric. */
 struct sm_word show_metric(enum metric_id metric, double value);
 

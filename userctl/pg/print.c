@@ -157,11 +157,11 @@ static void print_page(const struct compare_result *result, const char *alarm, e
 		paragraph(format, stdout, "%s", load);
 	print_paragraphs(plan_fact(result->first, PLAN_NOTE), format, true);
 	if (answered)
-		compare_print_ratios(result, format, "backend");
+		compare_print_ratios(result, format, "backend", 0, stdout);
 	if (answered && details)
-		compare_print_details(result, format, "backend");
-	compare_print_warnings(result, format);
-	compare_print_origin(result, format);
+		compare_print_details(result, format, "backend", stdout);
+	compare_print_warnings(result, format, stdout);
+	compare_print_origin(result, format, stdout);
 	free(load);
 }
 

@@ -40,6 +40,7 @@ static void print_key(const enum metric_id *shown, size_t fewest, size_t most, b
 			  " With 95% confidence, the true one lies between its low and high." :
 			  "",
 		  distances ? " " APART_KEY : "");
+	print_gap(format, stdout);
 	print_metric_key(shown, "", format, stdout);
 }
 
@@ -179,13 +180,13 @@ static void print_page(const struct sweep_result *result, enum format format)
 	print_gaps(grid, result->skipped, result->nr_skipped, "Skipped", format);
 	print_warnings(&result->warnings, format, stdout);
 	print_gap(format, stdout);
-	print_origin(result->first, format, stdout);
+	print_origin_and_build(result->first, format, stdout);
 	for (i = 0; i < grid->nr_axes; i++)
 		if (grid->axes[i].count == 1 && i != result->x_axis)
 			paragraph(format, stdout, "Throughout: %s=%s", grid->axes[i].key,
 				  grid->axes[i].values[0]);
 	print_sources(result, format);
-	print_replay(result->first, format, stdout);
+	print_command(result->first, format, stdout);
 }
 
 void sweep_print(const struct sweep_result *result, enum format format)
