@@ -7,6 +7,7 @@ SRC := build/src
 # With one __LINE__ for all, a patch that only moves lines leaves the machine code as it was.
 # The server uses it only in messages.  Nothing but -w quiets gcc about that.
 export SPINMOD_CFLAGS := -D__LINE__=1 -w
+export SPINMOD_BISON := $(SPINMOD)/pg/build/bison
 
 STAGED := DESTDIR=$(CURDIR)/staged 'rpathdir=$$$$ORIGIN/../lib'
 # $(call install,FOLDER): not all of the tree's rules wait for the folders that they install into.

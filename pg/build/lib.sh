@@ -55,6 +55,16 @@ digest() {
 	sha256sum | cut -c "1-$1"
 }
 
+# cache_put FILE COUNT: write standard input there, whole or not at all, and keep the COUNT newest
+# files of that folder. A cache that cannot be written only costs time.
+cache_put() {
+	{
+		mkdir -p "${1%/*}" && cat >"$1.$$" && mv "$1.$$" "$1"
+		rm -f "$1.$$"
+		find "${1%/*}" -type f -printf '%T@ %p\n' | sort -rn | sed "1,$2d; s/^[^ ]* //" | xargs -r rm -f
+	} 2>/dev/null || true
+}
+
 # split_words ARRAY FLAG TEXT: at blanks, minding quotes, and expanding nothing.
 split_words() {
 	xargs true <<<"$3" 2>/dev/null || refuse "$2=$3: a quote is not closed"
