@@ -2,20 +2,24 @@
 /* Prints what a patch does: what is wrong with it first, then the answers, then the evidence. */
 #include "userctl/pg/print.h"
 
+/* What a reviewer will read in a mail. */
+#define PAGE_LINES 40
+
 /* Prints the paragraphs of struct pg_findings.  Returns whether there were any. */
-static bool print_paragraphs(const char *text, enum format format, bool gap)
+static bool print_paragraphs(const char *text, enum format format, bool gap, FILE *out)
 {
 	char *copy = xasprintf("%s", text), *rest = copy, *line;
 
 	if (*text && gap)
-		print_gap(format, stdout);
+		print_gap(format, out);
 	while ((line = strsep(&rest, "\n")) && (*line || rest)) {
 		make_printable(line);
 		/* Markdown takes four blanks for code, which stays text. */
 		if (*line == ' ' || !*line)
-			printf("%s%s\n", *line && format == FORMAT_MARKDOWN ? "    " : "", line);
+			fprintf(out, "%s%s\n", *line && format == FORMAT_MARKDOWN ? "    " : "",
+				line);
 		else
-			paragraph(format, stdout, "%s", line);
+			paragraph(format, out, "%s", line);
 	}
 	free(copy);
 	return *text;
@@ -59,7 +63,8 @@ void pg_print_findings(const struct pg_job *job, const struct pg_findings *findi
 		note_paragraphs(findings->note);
 		return;
 	}
-	print_paragraphs(findings->note, format, print_paragraphs(findings->alarm, format, false));
+	print_paragraphs(findings->note, format,
+			 print_paragraphs(findings->alarm, format, false, stdout), stdout);
 	print_gap(format, stdout);
 	for (i = 0; i < job->nr_sides; i++) {
 		char *source = pg_findings_source(job, i);
@@ -69,100 +74,150 @@ void pg_print_findings(const struct pg_job *job, const struct pg_findings *findi
 	}
 }
 
-/* Whether @row is the only one of its side and operation, and holds at one distance. */
-static bool stands_alone(const struct compare_result *result, const struct compare_row *row)
+/* Whether each operation was timed with one number of backends. */
+static bool one_count(const struct compare_result *result)
 {
-	const struct compare_row *other;
+	const struct compare_row *row;
 
-	for_each_row(other, result)
-		if (other != row && other->variant == row->variant &&
-		    !strcmp(other->lock, row->lock))
+	for_each_row(row, result)
+		if (row->point.threads != result->rows->point.threads)
 			return false;
 	return true;
 }
 
 static void print_answer(const struct compare_result *result, const struct compare_row *row,
-			 enum format format)
+			 enum format format, FILE *out)
 {
 	struct compare_names names = { row->lock, "", "backend" };
+	struct sm_text line = { 0 };
+	const struct compare_distance *at;
 	char *text;
 
-	if (stands_alone(result, row)) {
-		text = compare_predicate(result, row, "");
-		paragraph(format, stdout, "%s %s.", row->lock, text);
-	} else {
+	if (!one_count(result)) {
 		text = compare_answer(result, row, &names);
 		if (text)
-			paragraph(format, stdout, "%s", text);
+			paragraph(format, out, "%s", text);
+		free(text);
+		return;
 	}
-	free(text);
+	/* One line.  Distances that agree are told apart by the table. */
+	for_each_distance(at, row) {
+		if (row->verdict == VERDICT_DEPENDS ? at->verdict == VERDICT_INCONCLUSIVE :
+						      at != &row->distances[row->commonest])
+			continue;
+		text = compare_predicate_at(result, at, "");
+		sm_text_printf(&line, "%s %s", line.len ? ", but" : row->lock, text);
+		if (!isnan(at->transfer_ns))
+			sm_text_printf(&line, " (CPUs %s apart)", show_distance(at->transfer_ns).s);
+		free(text);
+	}
+	paragraph(format, out, "%s.", sm_text_str(&line));
+	sm_text_free(&line);
 }
 
 static void print_side(const struct compare_result *result, const struct compare_row *first,
-		       enum format format)
+		       enum format format, FILE *out)
 {
-	u64 backends = first->point.threads;
+	struct sm_word backends = { "" };
 	const struct compare_row *row;
 
-	if (stands_alone(result, first))
-		paragraph(format, stdout,
-			  "With %s instead of %s, and %llu backend%s:", first->point.label,
-			  first->baseline->point.label, backends, plural_s(backends));
-	else
-		paragraph(format, stdout, "With %s instead of %s:", first->point.label,
-			  first->baseline->point.label);
+	if (one_count(result))
+		snprintf(backends.s, sizeof(backends.s), ", and %llu backend%s",
+			 first->point.threads, plural_s(first->point.threads));
+	paragraph(format, out, "With %s instead of %s%s:", first->point.label,
+		  first->baseline->point.label, backends.s);
 	for_each_row(row, result)
 		if (row->variant == first->variant)
-			print_answer(result, row, format);
+			print_answer(result, row, format, out);
 }
 
-/* Returns whether any side has answers. */
-static bool print_answers(const struct compare_result *result, enum format format, bool gap)
+/* Returns how many sides have answers. */
+static size_t print_answers(const struct compare_result *result, enum format format, bool gap,
+			    FILE *out)
 {
+	bool done[PG_MAX_SIDES] = { false }, loops = false;
 	const struct compare_row *row;
-	u64 done = 0;
+	size_t sides = 0;
+	char *load;
 
 	for_each_row(row, result) {
-		u64 bit = 1ULL << row->variant % 64;
-
-		if (!row->baseline || !row->pairs || done & bit)
+		loops |= strcmp(row->lock, "pgbench") != 0;
+		if (!row->baseline || !row->pairs || row->variant >= PG_MAX_SIDES ||
+		    done[row->variant] || result->broken[row->variant] || result->broken[0])
 			continue;
-		if (gap || done)
-			print_gap(format, stdout);
-		print_side(result, row, format);
-		done |= bit;
+		if (sides++ || gap)
+			print_gap(format, out);
+		print_side(result, row, format, out);
+		done[row->variant] = true;
 	}
-	return done;
+	load = compare_load(result, "backend");
+	if (sides && loops && *load)
+		paragraph(format, out, "%s", load);
+	free(load);
+	return sides;
 }
 
 static char *alarm_of(const struct compare_result *result)
 {
-	const struct record *failure = result->failure;
 	struct sm_text alarm = { 0 };
+	size_t i;
 
-	/* A run that failed before any was timed is in the fact already. */
-	if (failure && *plan_fact(failure, PLAN_SERIES))
-		pg_findings_say_failure(plan_fact(failure, PLAN_NAME), failure, &alarm);
+	for (i = 0; i < ARRAY_SIZE(result->broken); i++)
+		if (result->broken[i])
+			pg_findings_say_failure(plan_fact(result->broken[i], PLAN_NAME),
+						result->broken[i], &alarm);
 	sm_text_puts(&alarm, plan_fact(result->first, PLAN_ALARM));
 	return finish_text(&alarm);
+}
+
+/* Part of the page, held back so that its lines can be counted. */
+struct held {
+	FILE *out;
+	char *text;
+	size_t len;
+};
+
+static FILE *hold(struct held *held)
+{
+	held->out = open_memstream(&held->text, &held->len);
+	if (!held->out)
+		out_of_memory();
+	return held->out;
+}
+
+static size_t lines_of(struct held *held)
+{
+	size_t lines = 0, i;
+
+	if (fclose(held->out))
+		out_of_memory();
+	for (i = 0; i < held->len; i++)
+		lines += held->text[i] == '\n';
+	return lines;
 }
 
 static void print_page(const struct compare_result *result, const char *alarm, enum format format,
 		       bool details)
 {
-	bool answered = print_answers(result, format, print_paragraphs(alarm, format, false));
-	char *load = compare_load(result, "backend");
+	struct held above, below;
+	bool alarmed = print_paragraphs(alarm, format, false, hold(&above));
+	size_t sides = print_answers(result, format, alarmed, above.out), used, room = 0;
 
-	if (answered && *load)
-		paragraph(format, stdout, "%s", load);
-	print_paragraphs(plan_fact(result->first, PLAN_NOTE), format, true);
-	if (answered)
-		compare_print_ratios(result, format, "backend", 0, stdout);
-	if (answered && details)
-		compare_print_details(result, format, "backend", stdout);
-	compare_print_warnings(result, format, stdout);
-	compare_print_origin(result, format, stdout);
-	free(load);
+	print_paragraphs(plan_fact(result->first, PLAN_NOTE), format, true, above.out);
+	compare_print_warnings(result, format, hold(&below));
+	if (sides && details)
+		compare_print_details(result, format, "backend", below.out);
+	compare_print_origin(result, format, below.out);
+	used = lines_of(&above) + lines_of(&below);
+	/* Whoever asks for more sides or counts gets all of their lines. */
+	if (format == FORMAT_TABLE && !details && sides == 1 && one_count(result))
+		room = used < PAGE_LINES ? PAGE_LINES - used : 1;
+	fputs(above.text, stdout);
+	if (sides)
+		compare_print_ratios(result, format, "backend", room, stdout);
+	fputs(below.text, stdout);
+	free(above.text);
+	free(below.text);
 }
 
 int pg_present(const struct options *opts, const struct compare_result *result)
