@@ -60,7 +60,7 @@ static void key_cells(struct table *table, const struct compare_row *row, size_t
 {
 	table_end_row(table);
 	table_cell(table, "%s", row->point.x_text);
-	table_cell(table, "%s", show_ns(row->distances[distance].transfer_ns).s);
+	table_cell(table, "%s", show_distance(row->distances[distance].transfer_ns).s);
 }
 
 /* The original's table: one number for each thread count and variant. */
@@ -75,7 +75,7 @@ static void print_headline(const struct part_result *result, enum format format)
 
 	for_each_row(row, compared)
 		labels[row->variant] = row->point.label;
-	HEADING(&table, "threads", "CPUs apart");
+	HEADING(&table, "threads", "apart");
 	for (i = 0; i < ARRAY_SIZE(labels); i++)
 		if (labels[i])
 			table_cell(&table, "%s", labels[i]);
@@ -104,7 +104,7 @@ static void print_details(const struct part_result *result, enum format format)
 	struct table table = { 0 };
 	size_t at;
 
-	HEADING(&table, "threads", "CPUs apart", "variant");
+	HEADING(&table, "threads", "apart", "variant");
 	metric_headings(&table, details, format);
 	for_each_row(row, &result->compared) {
 		for (at = 0; at < row->nr_distances; at++) {
@@ -271,7 +271,7 @@ void outcome_print(const struct outcome *outcome, enum format format)
 	print_title(plan_fact(first, PLAN_EXPERIMENT), 1, format);
 	print_answer(outcome, format);
 	if (tally.contended)
-		say(format, DISTANCE_LEGEND);
+		say(format, APART_KEY);
 	say(format, "Machine: %s", machine);
 	print_replay(first, format, stdout);
 	if (*plan_fact(first, PLAN_LEFT_OUT))

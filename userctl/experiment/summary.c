@@ -226,7 +226,7 @@ void summary_print(struct summary *summary, enum format format)
 
 	if (summary->tally.contended) {
 		print_gap(format, stdout);
-		paragraph(format, stdout, DISTANCE_LEGEND);
+		paragraph(format, stdout, APART_KEY);
 	}
 	for (entry = summary->entries; entry < summary->entries + summary->count; entry++) {
 		if (gap)
