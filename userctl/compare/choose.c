@@ -11,7 +11,7 @@
 
 #define LEAST_NEED 0.5
 #define MOST_NEED 4.0
-/* A large difference is known well enough once its interval reaches this part of it. */
+/* Contended rounds are noisy, so a large difference is known once its reach is this part of it. */
 #define KNOWN_PART 4
 /* Lost rounds are made up for, but not for ever. */
 #define MOST_TRIES 3
@@ -47,12 +47,12 @@ void choose_assess(const struct comparison *run, struct progress *series)
 			continue;
 		rounds_judge(&series->rounds, &row, compare_nr_ratios(plan), plan->margin);
 		finite &= !isnan(row.distances[row.commonest].ratio.low);
-		for_each_distance(at, &row)
-		{
+		for_each_distance(at, &row) {
 			/* Within half of the margin, most ratios get a verdict. */
-			double enough =
-				fmax(plan->margin / 2, fabs(log(at->ratio.value)) / KNOWN_PART);
+			double enough = plan->margin / 2;
 
+			if (!isnan(at->transfer_ns))
+				enough = fmax(enough, fabs(log(at->ratio.value)) / KNOWN_PART);
 			series->need = fmax(series->need,
 					    fmin(stats_reach(at->ratio) / enough, MOST_NEED));
 		}

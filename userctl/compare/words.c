@@ -5,6 +5,8 @@
 /* Beyond these, a factor is easier to picture than a percentage. */
 #define TIMES_FASTER 2.0
 #define TIMES_SLOWER 0.2
+/* A wider interval is not about as wide on both sides, in percent. */
+#define EITHER_WAY 0.1
 
 /* One distance of one row, or of several that agree. */
 struct claim {
@@ -74,16 +76,19 @@ static void put_undecided(struct sm_text *out, const struct claim *claim, const 
 {
 	double below = 1 - claim->least, above = claim->most - 1;
 
-	if (below > above / 2 && above > below / 2) {
+	if (below > above / 2 && above > below / 2 && fmax(below, above) < EITHER_WAY) {
 		sm_text_printf(out, "is within %s", percent(1 + fmax(below, above), ceil).s);
 		put_baseline(out, "of", baseline);
 		sm_text_puts(out, " either way");
 		return;
 	}
-	if (below <= 0)
+	if (fabs(below) < 0.001 || fabs(above) < 0.001)
+		sm_text_printf(out, "is at most %s %s", percent(1 + fmax(below, above), ceil).s,
+			       below > above ? "slower" : "faster");
+	else if (below < 0)
 		sm_text_printf(out, "is between %s and %s faster", percent(claim->least, floor).s,
 			       percent(claim->most, ceil).s);
-	else if (above <= 0)
+	else if (above < 0)
 		sm_text_printf(out, "is between %s and %s slower", percent(claim->most, floor).s,
 			       percent(claim->least, ceil).s);
 	else

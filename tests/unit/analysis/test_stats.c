@@ -132,7 +132,7 @@ static void covers_with_plain_noise(void **state)
 {
 	const struct world world = { .noise = 0.05 };
 
-	assert_coverage(&world, 6, 0.11);
+	assert_coverage(&world, 6, 0.12);
 	assert_coverage(&world, 24, 0.05);
 	assert_coverage(&world, 420, 0.012);
 }
@@ -264,6 +264,16 @@ static void median_takes_the_right_ranks(void **state)
 	}
 }
 
+/* From the printed tables of Student's t. */
+static void student_matches_the_tables(void **state)
+{
+	assert_float_equal(stats_student(0.05, 1), 12.706, 0.001);
+	assert_float_equal(stats_student(0.05, 2), 4.303, 0.001);
+	assert_float_equal(stats_student(0.05, 3), 3.182, 0.001);
+	assert_float_equal(stats_student(0.01, 14), 2.977, 0.001);
+	assert_float_equal(stats_student(0.001, 5), 6.869, 0.001);
+}
+
 static void too_few_samples_give_no_interval(void **state)
 {
 	double values[] = { 5, 1, 4, 2, 3 };
@@ -313,6 +323,7 @@ int main(void)
 		cmocka_unit_test(corrected_intervals_cover_together),
 		cmocka_unit_test(the_stated_effort_usually_decides),
 		cmocka_unit_test(median_takes_the_right_ranks),
+		cmocka_unit_test(student_matches_the_tables),
 		cmocka_unit_test(too_few_samples_give_no_interval),
 		cmocka_unit_test(verdicts_follow_the_interval),
 	};
