@@ -48,7 +48,7 @@ $(ours): $(OUT)/%.o: $(here)/%.c
 
 define compile_checked
 mkdir -p $(@D)
-$(CC) $(flags) $(instrument) $(ASSERT) -E -o $@.plain $<
+$(CC) $(flags) $(instrument) $(ASSERT) $(first) -E -o $@.plain $<
 $(OUT)/mark-asm <$@.plain >$(@:.o=.i)
 $(CC) $(CFLAGS) -w -fno-lto $(instrument) -c -o $@.tsan $(@:.o=.i)
 objcopy $(foreach f,memset memcpy memmove,--redefine-sym $(f)=check_$(f)) $@.tsan $@
@@ -57,6 +57,7 @@ endef
 $(OUT)/checked/calls.o: $(here)/calls.c $(OUT)/mark-asm
 	$(compile_checked)
 
+$(OUT)/checked/storage/lmgr/lwlock.o: first = -include $(backend)/storage/lmgr/lwlock.c
 $(OUT)/checked/storage/lmgr/lwlock.o: $(here)/state.c $(OUT)/mark-asm
 	$(compile_checked)
 

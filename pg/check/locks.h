@@ -57,18 +57,19 @@ enum addition {
 	ADDITIONS,
 };
 
-/* One use of a lock, from taking it to releasing it. */
+/* One use of a lock, from taking it to releasing it.  It has no padding, for memcmp(). */
 struct job {
 	enum lock lock;
 	enum take take;
 	enum mode mode;
 	enum release release;
-	int updates; /* of the variable, while it is held */
+	enum addition addition;
 	enum mode inner; /* how LOCK_LW_INNER is taken meanwhile */
 	bool inner_last; /* and whether it is released last */
 	bool stray_wakeup; /* the semaphore has been posted for another reason */
-	enum addition addition;
-	bool wide; /* on 64 bits */
+	bool wide; /* the addition is on 64 bits */
+	bool lingers; /* after an update, until those who waited for it have gone */
+	int updates; /* of the variable, while it is held */
 };
 
 struct scenario {
@@ -114,6 +115,8 @@ uint64 rules_set_variable(bool clear);
 /* The value to wait on. */
 uint64 rules_watch_variable(void);
 void rules_watched(bool is_free, uint64 value);
+/* Let the others run until none is waiting on an old value. */
+void rules_await_watchers(void);
 
 /* calls.c: the tree's inline code, instrumented. */
 

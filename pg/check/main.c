@@ -17,7 +17,7 @@
 #include "common/pg_prng.h"
 #include "storage/shmem.h"
 
-/* Keep the first equal to CHECK_SCHEDULES in userctl/pg/check.h. */
+/* The default search ends at whichever comes first.  The seconds are of CPU time. */
 #define DEFAULT_SCHEDULES 100000
 #define DEFAULT_SECONDS 8
 /* For shortening a failure: schedules for each simpler scenario, for the last, and work in all. */
@@ -55,7 +55,8 @@ static bool fails_too(struct failure *best, const struct scenario *scenario, boo
 	uint64_t random = best->seed;
 
 	for (int i = 0; i < (tidier ? LAST_TRIES : TRIES) && hooks_blocks() < deadline; i++) {
-		struct failure other = { *scenario, i ? draw(&random, UINT_MAX) : best->seed };
+		struct failure other = { .scenario = *scenario,
+					 .seed = i ? draw(&random, UINT_MAX) : best->seed };
 
 		scenario_run(scenario, other.seed, &other.outcome);
 		if (other.outcome.kind != best->outcome.kind ||
@@ -238,7 +239,7 @@ int __wrap_main(int argc, char **argv)
 	/* For the script, which must know whether assertions have moved any field. */
 	if (argc == 2 && !strcmp(argv[1], "--same-layout"))
 		return call_layout() != LAYOUT;
-	while (dashes < argc && strcmp(argv[dashes], "--"))
+	while (dashes < argc && strcmp(argv[dashes], "--") != 0)
 		dashes++;
 	if (dashes >= argc)
 		return 2;

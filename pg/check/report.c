@@ -90,7 +90,7 @@ void record_settle(void)
 	rules_describe(state, sizeof(state));
 	last->changes =
 		strcmp(state, last->state) != 0 || (last->is_lock && last->access == ACCESS_WRITE);
-	strcpy(last->state, state);
+	memcpy(last->state, state, sizeof(state));
 	snprintf(last->action, sizeof(last->action), "%s %s",
 		 last->changes || last->access == ACCESS_WRITE ? "writes to" : "reads",
 		 last->object);
@@ -161,7 +161,7 @@ static int read_frames(FILE *file, struct frame *frames)
 	int count = 0;
 
 	while (fscanf(file, " %127[^\n]", frame.function) == 1 &&
-	       strncmp(frame.function, "0x", 2) && fscanf(file, " %511[^\n]", frame.path) == 1)
+	       strncmp(frame.function, "0x", 2) != 0 && fscanf(file, " %511[^\n]", frame.path) == 1)
 		if (count < MAX_FRAMES)
 			frames[count++] = frame;
 	return count;
@@ -275,7 +275,7 @@ static bool is_shown(struct step *step)
 		if (!next)
 			return true;
 		if (strstr(next->frame.function, "WaitListUnlock")) {
-			strcpy(step->state, next->state);
+			memcpy(step->state, next->state, sizeof(step->state));
 			next->folded = true;
 		} else if (!strcmp(step->frame.function, next->frame.function)) {
 			return false;

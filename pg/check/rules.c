@@ -9,6 +9,8 @@
 
 /* Both halves of the variable change, so that a torn write shows. */
 #define VALUE(n) ((n)*UINT64CONST(0x100000001))
+/* That a spinner is given to notice an update. */
+#define MAX_TURNS 20000
 
 struct account {
 	enum mode holds[LOCKS];
@@ -84,7 +86,7 @@ static void check_sleeper(int backend)
 		     backend + 1, sleeper->function, sleeper->is_watching ? " exclusively" : "");
 	if (sleeper->is_watching && all.value != sleeper->watched)
 		fail(VERDICT_STUCK,
-		     "an update woke nobody. Backend %d still sleeps in %s, though the variable has changed from %d to %d",
+		     "an update did not wake its waiter. Backend %d still sleeps in %s, though the variable has changed from %d to %d",
 		     backend + 1, sleeper->function, sleeper->watched, all.value);
 	if (!sleeper->wants && !sleeper->is_watching)
 		fail(VERDICT_STUCK, "backend %d sleeps in %s, which must not wait for a holder",
@@ -250,6 +252,23 @@ void rules_watched(bool is_free, uint64 value)
 		     self->function, current + 1);
 }
 
+/* A waiter that spins is never asleep, so check_sleepers() cannot see that it has missed an update. */
+void rules_await_watchers(void)
+{
+	for (int i = 0; i < BACKENDS; i++) {
+		const struct account *other = &all.of[i];
+
+		for (int turns = 0;
+		     other->in_call && other->is_watching && other->watched != all.value; turns++) {
+			if (turns == MAX_TURNS)
+				fail(VERDICT_STUCK,
+				     "an update goes unseen. Backend %d still spins in %s, though the variable has changed from %d to %d",
+				     i + 1, other->function, other->watched, all.value);
+			schedule_yield();
+		}
+	}
+}
+
 static bool within(uintptr_t address, const volatile void *start, size_t size)
 {
 	return address - (uintptr_t)start < size;
@@ -314,6 +333,6 @@ void rules_describe(char *text, size_t size)
 		break;
 	default:
 		snprintf(text, size, "0x%llx",
-			 (unsigned long long)(objects->counter32.value + objects->counter64.value));
+			 (unsigned long long)objects->counter32.value + objects->counter64.value);
 	}
 }

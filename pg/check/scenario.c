@@ -66,6 +66,7 @@ static void draw_variable(struct job *job, uint64_t *random)
 	case 3:
 		job->mode = MODE_EXCLUSIVE;
 		job->updates = draw(random, 3);
+		job->lingers = !draw(random, 4);
 		if (draw(random, 2))
 			job->release = RELEASE_CLEAR_VAR;
 		break;
@@ -294,6 +295,8 @@ static void use_lock(const struct job *job)
 		LWLockUpdateVar(lwlock_of(job->lock), (void *)&objects->variable,
 				rules_set_variable(false));
 		rules_return("has updated it");
+		if (job->lingers)
+			rules_await_watchers();
 	}
 	if (job->inner)
 		take(LOCK_LW_INNER, TAKE_ACQUIRE, job->inner);

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: PostgreSQL OR GPL-2.0-only
-/* The tree's lwlock.c, unchanged, and the state of a lock in words: only that file knows its bits. */
-#include "storage/lmgr/lwlock.c"
+/*
+ * The state of an LWLock in words.  Only the tree's lwlock.c knows its bits, so
+ * the makefile compiles that file, unchanged, and then this, as one.
+ */
+#include "postgres.h"
+
+#include "storage/lwlock.h"
+
+void describe_lwlock(const LWLock *lock, char *text, size_t size);
 
 /* Not instrumented, since it runs between a backend's steps. */
 __attribute__((__no_sanitize__("thread"))) void describe_lwlock(const LWLock *lock, char *text,

@@ -48,7 +48,7 @@ static void read_line(struct check *check, char *line)
 	const char *key = next_field(&line);
 
 	for (enum check_status status = CHECK_OK; status <= CHECK_VIOLATION; status++) {
-		if (strcmp(key, status_names[status]))
+		if (strcmp(key, status_names[status]) != 0)
 			continue;
 		check->status = status;
 		check->schedules = next_number(&line);

@@ -8,12 +8,11 @@
 #include "userctl/pg/side.h"
 
 #define CHECK_SEED 1
-#define CHECK_SCHEDULES 100000
 #define CHECK_MAX_SCHEDULES 1000000000
 
 struct check_request {
 	u32 seed; /* of the first schedule, from which the others' follow */
-	u64 schedules; /* 0 for CHECK_SCHEDULES, or fewer if the side's code is very slow */
+	u64 schedules; /* 0 for the default, which pg/check/main.c sets */
 	const char *const
 		*changed; /* the names of the functions that differ from the first side's */
 	size_t changed_count;

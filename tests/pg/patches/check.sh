@@ -54,6 +54,8 @@ patch_bug-release-looks-first() {
 patch_bug-release-all-leaves-one() {
 	inside LWLockReleaseAll 's/while \(num_held_lwlocks/if (num_held_lwlocks/; /Assert/d'
 }
+patch_bug-crashes() { prepend "$LMGR/lwlock.c" LWLockDequeueSelf '*(volatile int *) NULL = 0;'; }
+patch_bug-loops() { prepend "$LMGR/lwlock.c" LWLockDequeueSelf 'for (;;) pg_compiler_barrier();'; }
 
 # The wait list
 patch_bug-wakeup-clears-waiters() {
@@ -118,6 +120,12 @@ patch_bug-watcher-no-second-look() {
 	after_queueing LWLockWaitForVar 's/mustwait = LWLockConflictsWithVar/mustwait = true || LWLockConflictsWithVar/'
 }
 patch_bug-watcher-does-not-rearm() { inside LWLockWaitForVar "${REARM}d"; }
+patch_bug-watcher-spins-until-free() {
+	prepend "$LMGR/lwlock.c" LWLockWaitForVar 'while (pg_atomic_read_u32(\&lock->state) \& LW_VAL_EXCLUSIVE);'
+}
+patch_bug-update-wakes-one() {
+	inside LWLockUpdateVar 's/if \(waiter->lwWaitMode != LW_WAIT_UNTIL_FREE/& || !proclist_is_empty(\&wakeup)/'
+}
 patch_bug-clear-after-release() {
 	inside LWLockReleaseClearVar "${STORE_VARIABLE}d"'
 		s/^\s*LWLockRelease\(.*/&\n\t*(volatile uint64 *) valptr = val;/'
@@ -134,7 +142,7 @@ patch_bug-spin-gives-up() {
 patch_bug-spin-never-looks-again() {
 	edit "$LMGR/s_lock.c" 's/while \(TAS_SPIN\(lock\)\)/for (int busy = TAS_SPIN(lock); busy;)/'
 }
-# These three change headers, and the last two only x86's code.
+# These three change headers.
 patch_bug-cas-in-c() {
 	edit src/include/port/atomics.h '/return pg_atomic_compare_exchange_u32_impl/c\
 	uint32 seen = ptr->value;\
@@ -143,10 +151,11 @@ patch_bug-cas-in-c() {
 	ptr->value = newval;\
 	return true;'
 }
-patch_bug-xadd-without-lock() {
+patch_bug-x86-xadd-without-lock() {
 	edit $X86_ATOMICS '/^pg_atomic_fetch_add_u32_impl/,/^\}/{/"\s*lock\s/d}'
 }
-patch_bug-tas-by-two-moves() {
+patch_bug-x86-tas-by-two-moves() {
+	# shellcheck disable=SC2016 # it is assembly
 	edit "$STORAGE/s_lock.h" '/"\s*lock\s/d; s/"\s*xchgb\s+%0,%1.*/"movb %1,%0; movb $1,%1"/'
 }
 
@@ -169,6 +178,9 @@ patch_right-no-write-when-busy() {
 patch_right-never-sleeps() {
 	inside LWLockAcquire 's/^\s*LWLockQueueSelf.*/\t\tif (mustwait)\n\t\t\tcontinue;\n&/'
 }
+patch_right-watcher-spins-first() {
+	prepend "$LMGR/lwlock.c" LWLockWaitForVar 'for (int i = 0; i < 1000 \&\& pg_atomic_read_u32(\&lock->state) \& LW_VAL_EXCLUSIVE; i++);'
+}
 patch_right-update-stores-first() {
 	prepend "$LMGR/lwlock.c" LWLockUpdateVar '__atomic_store_n((uint64 *) valptr, val, __ATOMIC_SEQ_CST);\
 	if (!(pg_atomic_read_u32(\&lock->state) \& LW_FLAG_HAS_WAITERS))\
@@ -186,4 +198,10 @@ patch_right-private-state() {
 patch_right-futex() {
 	edit "$LMGR/s_lock.c" 's/^#include <unistd.h>/&\n#include <linux\/futex.h>\n#include <sys\/syscall.h>/
 		s/^\s*perform_spin_delay\(&delayStatus\);/\t\tsyscall(SYS_futex, lock, FUTEX_WAIT, 1, \&(struct timespec) {0, 1000});/'
+}
+
+# The check cannot judge the first of these, and must do without assertions for the second.
+patch_unknown-wait() { prepend "$LMGR/lwlock.c" LWLockWakeup 'extern unsigned int sleep(unsigned int); while (sleep(100));'; }
+patch_asserts-move-a-field() {
+	edit "$STORAGE/proc.h" 's/^\s*PGSemaphore\s+sem;/#ifdef USE_ASSERT_CHECKING\n\tchar debug[256];\n#endif\n&/'
 }

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# What the tests and the benchmark of the interleaving check share. They set ROOT and TREE.
+# shellcheck disable=SC2034 # the variables are for them
+
+# Each of these once passed as faster, or as no different.
+CLASSIC_BUGS='bug-no-second-attempt bug-update-wakes-nobody bug-update-looks-first
+	bug-wakeup-clears-waiters bug-conditional-reads-then-adds'
+
+# mutate [cc=X] 'SEED...' SCHEDULES PATCH...: build TREE once, and see tests/pg/mutate.
+mutate() {
+	local settings=()
+
+	[[ $1 != cc=* ]] || { settings=("$1") && shift; }
+	"$ROOT/build/tests/pg-sides" server "$(printf '%q ' "$ROOT/tests/pg/mutate" "$@")" \
+		"${settings[@]}" "$TREE" 3>&-
+}
+
+# results FILE: print "PATCH STATUS SCHEDULES PROBLEM" for each search in mutate's output.
+results() {
+	awk -F '\t' '$3 ~ /^(ok|unchecked|stuck|violation)$/ { print $1, $3, $4, $6 }' "$1"
+}
+
+# patches_like PREFIX: the names in tests/pg/patches/check.sh that fit every release and machine.
+patches_like() {
+	sed -n "s/^patch_\\($1[a-z0-9-]*\\)().*/\\1/p" "$ROOT/tests/pg/patches/check.sh" |
+		grep -v -e buffer -e x86
+}
