@@ -159,7 +159,10 @@ fails() {
 		rm -rf "$SIDE/server/data"
 		SETTINGS=test.driver=spin "$ROOT/build/tests/pg-host" "$SIDE" 'driver threads=2' >out 3>&- &
 		pid=$!
-		timeout 120 sh -c "until [ -L '$SIDE/server/data/spinning' ]; do sleep 0.05; done"
+		until [[ -L $SIDE/server/data/spinning ]]; do
+			kill -0 $pid
+			sleep 0.05
+		done
 		pids=$(processes)
 		# The postmaster's segment is there now, so its absence later means something.
 		awk 'NR > 1 { print $5 }' /proc/sysvipc/shm | grep -Fx "$pids"

@@ -10,6 +10,8 @@
  * and SETTINGS.  With WATCH="FUNCTION:FILE ...", each run is observed, and its
  * record has the functions that it entered as the impl fact "ran".
  */
+#include <libgen.h>
+
 #include "userctl/base/memory.h"
 #include "userctl/base/message.h"
 #include "userctl/base/words.h"
@@ -88,7 +90,12 @@ static int run_step(struct server *server, struct session *session, char *step)
 
 int main(int argc, char **argv)
 {
-	const struct side side = { .dir = argv[1],
+	static struct workspace workspace;
+	const struct side side = { .workspace = &workspace,
+				   .dir = argv[1],
+				   .cc = "gcc",
+				   .cflags = "",
+				   .configure = "",
 				   .label = "the side",
 				   .target = PG_MACHINE "-linux",
 				   .driver = getenv("DRIVER"),
@@ -99,6 +106,7 @@ int main(int argc, char **argv)
 	struct session session;
 	int ret, i;
 
+	workspace.dir = dirname(xasprintf("%s", argv[1]));
 	sm_config_init(&opts.cfg);
 	ret = session_open_hosted(&session, &opts);
 	if (ret)
