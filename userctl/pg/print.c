@@ -107,7 +107,7 @@ static void print_answer(const struct compare_result *result, const struct compa
 			continue;
 		text = compare_predicate_at(result, at, "");
 		sm_text_printf(&line, "%s %s", line.len ? ", but" : row->lock, text);
-		if (!isnan(at->transfer_ns))
+		if (!isnan(at->transfer_ns) && !at->noisy)
 			sm_text_printf(&line, " (CPUs %s apart)", show_distance(at->transfer_ns).s);
 		free(text);
 	}
