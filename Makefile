@@ -30,7 +30,7 @@ SM_CPPFLAGS = -I. -D_GNU_SOURCE $(if $(GENERIC),-DSM_GENERIC) $(LIBRARY_CFLAGS) 
 # machine code, which -flto would put off until the link.
 SM_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(CFLAGS) -O2 -fno-lto
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
-SM_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm -ldl $(LDLIBS)
+SM_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm $(LDLIBS)
 
 quote = '$(subst ','\'',$(1))'
 cc_option = $(shell $(CC) -Werror $(1) -S -o /dev/null -xc /dev/null 2>/dev/null && echo $(1))

@@ -13,8 +13,6 @@ static:
 else
 # Always linked, since the file may be another architecture's.
 static: SM_LDLIBS := $(STATIC_HWLOC) $(filter-out -lhwloc,$(SM_LDLIBS))
-# glibc's dlopen would want this very glibc at run time.  spinctl pg refuses before it gets there.
-static: SM_LDLIBS += -Wl,--wrap=dlopen,--defsym=__wrap_dlopen=abort
 static: $(SPINCTL_OBJECTS) $(LOCK_COPIES) $(BUILD)/userctl/main.o
 	$(CC) $(SM_CFLAGS) $(LDFLAGS) $(STATIC_LDFLAGS) -static -Wl,--strip-debug \
 		-o $(BUILD)/spinctl-static $^ $(SM_LDLIBS)

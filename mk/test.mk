@@ -11,7 +11,7 @@ $(UNIT_TESTS): %: %.o $(SPINCTL_OBJECTS)
 
 # The kernel's own files need its headers and its compiler flags: W=1 and sparse check those.
 TIDY_SOURCES := $(wildcard core/*/*.c userctl/*.c userctl/*/*.c tests/*/*.c tests/unit/*/*.c \
-	bench/*.c bench/*/*.c pg/*.c) \
+	bench/*.c bench/*/*.c pg/*/*.c) \
 	$(LOCK_UNITS:%=$(BUILD)/locks/%.c)
 
 # At its default, ten times this, the analyzer alone would take a third of CI's time.
@@ -20,7 +20,7 @@ $(foreach folder,core userctl pg $(BUILD),$(BUILD)/tidy/$(folder)/%): TIDY_FLAGS
 
 tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(TIDY_SOURCES))
 
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard arch/*.h core/*.h core/*/*.h userctl/*/*.h impls/*.[ch] pg/*.h)
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard arch/*.h core/*.h core/*/*.h userctl/*/*.h impls/*.[ch] pg/*/*.h)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(SM_CPPFLAGS) $(BENCH_CPPFLAGS) $(TIDY_FLAGS) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }

@@ -10,11 +10,11 @@
 #include "storage/spin.h"
 
 /* The brackets round a name keep its macro from expanding. */
-#define SPINLOCK_OPERATION(name)            \
-	void(name)(volatile slock_t *lock); \
-	void(name)(volatile slock_t *lock)  \
-	{                                   \
-		name(lock);                 \
+#define SPINLOCK_OPERATION(name)             \
+	void(name)(volatile slock_t * lock); \
+	void(name)(volatile slock_t * lock)  \
+	{                                    \
+		name(lock);                  \
 	}
 
 #define BARRIER(name)     \

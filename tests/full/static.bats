@@ -36,8 +36,11 @@ assert_static_runs() {
 @test "x86_64" {
 	assert_static_runs x86_64
 	[[ $HOSTTYPE == x86_64 ]] || return 0
-	run ! "$BATS_TEST_TMPDIR/build/spinctl-static" pg "$BATS_TEST_TMPDIR" "$BATS_TEST_TMPDIR"
-	[[ $output == *static* ]]
+	tree=$("$ROOT/scripts/pg-source" 18)
+	"$ROOT/tests/pg/make-patch" "$tree" lwlock-dawdle >"$BATS_TEST_TMPDIR/slow.patch"
+	"$BATS_TEST_TMPDIR/build/spinctl-static" pg "$tree" "$BATS_TEST_TMPDIR/slow.patch" --no-check \
+		--lock lwlock --threads 1 --budget 5 --format json 3>&- |
+		jq -e '.comparisons[0].verdict == "slower"'
 }
 
 @test "arm64" {

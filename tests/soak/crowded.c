@@ -87,7 +87,8 @@ void soak_crowded(const struct options *opts)
 	for (i = 0; i < sm_min(opts->ops, ARRAY_SIZE(corners)); i++) {
 		u64 measured = within(MEASURED_MS, time_run, corners[i], corners[i], "measuring");
 		u64 killed = within(KILL_MS, time_kill, corners[i], corners[i], "SIGKILL");
-		u64 unplugged = within(HOTPLUG_MS, time_hotplug, corners[i], corners[i], "a CPU's going offline");
+		u64 unplugged = within(HOTPLUG_MS, time_hotplug, corners[i], corners[i],
+				       "a CPU's going offline");
 
 		printf("%s: measured %llu ms of %d, killed in %llu, another CPU offline in %llu\n",
 		       corners[i], measured, DURATION_MS, killed, unplugged);

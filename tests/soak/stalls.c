@@ -106,6 +106,6 @@ u64 within(u64 limit_ms, struct timing (*attempt)(const void *arg), const void *
 		printf("%s: %s took %llu ms, but the host stalled the guest for %llu; trying again\n",
 		       config, what, timing.took_ms, stalled_ms);
 	}
-	errx(1, "%s: %s could not be timed: the host stalled the guest in all %d tries", config, what,
-	     MAX_EXCUSES);
+	errx(1, "%s: %s could not be timed: the host stalled the guest in all %d tries", config,
+	     what, MAX_EXCUSES);
 }

@@ -128,11 +128,12 @@ static int read_unfinished(struct build *build, const struct side *other)
 	argv[0] = "spinmod/pg/code/lower";
 	argv[1] = other->dir;
 	memcpy(argv + 2, objects->all, objects->count * sizeof(*argv));
-	ret = side_run(build->side, &(struct side_step){ .argv = argv,
-							 .doing = "compare",
-							 .seconds = 5,
-							 .fault = "cannot be turned into machine code",
-							 .out = &lowered });
+	ret = side_run(build->side,
+		       &(struct side_step){ .argv = argv,
+					    .doing = "compare",
+					    .seconds = 5,
+					    .fault = "cannot be turned into machine code",
+					    .out = &lowered });
 	for (object = lowered.data ? strtok_r(lowered.data, "\n", &rest) : NULL; object && !ret;
 	     object = strtok_r(NULL, "\n", &rest))
 		ret = read_object(build, LOWERED, object);
@@ -164,7 +165,8 @@ static void fold_clones(struct definitions *definitions)
 			continue;
 		}
 		last->hash += clone->hash;
-		last->uses = xreallocarray(last->uses, last->nr_uses + clone->nr_uses + 1, sizeof(u64));
+		last->uses =
+			xreallocarray(last->uses, last->nr_uses + clone->nr_uses + 1, sizeof(u64));
 		while (clone->nr_uses)
 			last->uses[last->nr_uses++] = clone->uses[--clone->nr_uses];
 		free(clone->uses);

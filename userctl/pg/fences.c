@@ -213,7 +213,11 @@ static bool is_replaced(const struct instruction *lost, const struct tally *gain
 /* The fewest and the most instructions like some one on a path, with each loop taken once. */
 struct span {
 	long least, most;
-	enum { UNSEEN, ON_PATH, KNOWN } state;
+	enum {
+		UNSEEN,
+		ON_PATH,
+		KNOWN
+	} state;
 };
 
 /* A path that goes round a loop, or never returns, has no end to count to. */
@@ -309,7 +313,8 @@ static void add_plain(const struct routine flat[2], int side, struct tally only[
 	for (each = 0; each < 2 && kind != INSN_FENCE; each++)
 		for (i = 0; i < flat[each].count; i++)
 			if (flat[each].code[i].kind == kind && !flat[each].code[i].order)
-				tally_add(&plain[each], &(struct entry){ &flat[each].code[i], 1, 0 });
+				tally_add(&plain[each],
+					  &(struct entry){ &flat[each].code[i], 1, 0 });
 	free(only[side].entries);
 	only[side] = tally_excess(&plain[side], &plain[!side]);
 	/* Any more, and the function has been rewritten: there is no telling which is which. */
@@ -359,9 +364,9 @@ static bool compare_flat(const struct reading readings[2], const struct routine 
 	for (i = 0; i < only[0].count; i++)
 		change->weaker |= !is_replaced(only[0].entries[i].like, &only[1]);
 	if (!change->weaker)
-		change->moved = find_lost_order(&(struct version){ &flat[0], readings[0].code->dir },
-						&(struct version){ &flat[1], readings[1].code->dir },
-						&fence);
+		change->moved = find_lost_order(
+			&(struct version){ &flat[0], readings[0].code->dir },
+			&(struct version){ &flat[1], readings[1].code->dir }, &fence);
 	if (change->moved) {
 		change->weaker = true;
 		change->fence = xasprintf("%s", fence->text);
@@ -432,7 +437,8 @@ static void pass_to_callers(const struct listing *listing, size_t from, struct o
 		const struct ordering_change change = ordering->changes[at];
 		const struct routine *helper = listing_find(listing, "", change.function);
 
-		for (i = 0; change.weaker && helper && helper->is_static && i < listing->count; i++) {
+		for (i = 0; change.weaker && helper && helper->is_static && i < listing->count;
+		     i++) {
 			const struct routine *caller = &listing->routines[i];
 			struct ordering_change passed = change;
 
@@ -474,7 +480,8 @@ static void compare_routines(const struct reading readings[2], const struct rout
 void fences_compare(const struct lock_code *before, const struct lock_code *after, const char *arch,
 		    const char *atomics, struct ordering *ordering)
 {
-	struct reading readings[2] = { { .code = before, .other = &after->listing }, { .code = after, .other = &before->listing } };
+	struct reading readings[2] = { { .code = before, .other = &after->listing },
+				       { .code = after, .other = &before->listing } };
 	const struct ordering_change blank = { .arch = arch, .atomics = atomics };
 	size_t from = ordering->count, i;
 	int side;
@@ -494,8 +501,9 @@ void fences_compare(const struct lock_code *before, const struct lock_code *afte
 			pair[side] = own;
 			pair[!side] = listing_find(readings[side].other, own->object, own->name);
 			/* A helper of one side's is part of its callers, and so is an inline function. */
-			if (pair[!side] ? side == 1 :
-					  is_called(listing, own->name) || strstr(own->object, PROBE))
+			if (pair[!side] ?
+				    side == 1 :
+				    is_called(listing, own->name) || strstr(own->object, PROBE))
 				continue;
 			if (!is_repeat(ordering, from, own->name))
 				compare_routines(readings, pair, blank, ordering);

@@ -65,7 +65,9 @@ static const struct rule riscv64_rules[] = {
 	{ "lr\\..\\.aqrl", INSN_LOAD_LINKED, SEQUENTIAL },
 	{ "lr\\..\\.aq", INSN_LOAD_LINKED, ACQUIRE },
 	{ "lr\\..*", INSN_LOAD_LINKED, 0 },
-	{ "sc\\..\\.(aq)?rl", INSN_STORE_CONDITIONAL, RELEASE },
+	{ "sc\\..\\.aqrl", INSN_STORE_CONDITIONAL, RELEASE | ACQUIRE },
+	{ "sc\\..\\.rl", INSN_STORE_CONDITIONAL, RELEASE },
+	{ "sc\\..\\.aq", INSN_STORE_CONDITIONAL, ACQUIRE }, /* where gcc 12 puts it */
 	{ "sc\\..*", INSN_STORE_CONDITIONAL, 0 },
 	{ "fence|fence i?o?rw,i?o?rw", INSN_FENCE, FULL_FENCE },
 	{ "fence\\.tso", INSN_FENCE, FULL_FENCE & ~STORE_LOAD },
@@ -189,9 +191,8 @@ static void read_relocation(struct instruction *insn, const char *type)
 	const char *symbol = strchrnul(type, '\t'), *name = symbol + !!*symbol;
 
 	/* The compiler is free to move the load of an address or a constant past a fence. */
-	if (insn->kind == INSN_LOAD &&
-	    (strstr(type, "GOT") || !strncmp(name, ".toc", 4) || !strncmp(name, ".rodata", 7) ||
-	     !strncmp(name, ".LC", 3)))
+	if (insn->kind == INSN_LOAD && (strstr(type, "GOT") || !strncmp(name, ".toc", 4) ||
+					!strncmp(name, ".rodata", 7) || !strncmp(name, ".LC", 3)))
 		insn->kind = INSN_OTHER;
 	if (!strstr(type, "_CALL") && !strstr(type, "_REL24"))
 		return;

@@ -11,7 +11,11 @@
 #include "userctl/pg/moved.h"
 
 /* The numbers of the two that every function has, and of what is no access. */
-enum { NOBODY, ENTRY, EXIT };
+enum {
+	NOBODY,
+	ENTRY,
+	EXIT
+};
 
 struct graph {
 	const struct routine *routine;
@@ -98,7 +102,8 @@ static unsigned int order_between(const struct instruction *from, const struct i
 	return order;
 }
 
-static void arrive(struct walk *walk, size_t at, unsigned int order, const struct instruction *fence)
+static void arrive(struct walk *walk, size_t at, unsigned int order,
+		   const struct instruction *fence)
 {
 	struct paths *paths = &walk->paths[walk->graph->names[at]];
 	const struct instruction *to = &walk->graph->routine->code[at];
@@ -115,7 +120,8 @@ static void arrive(struct walk *walk, size_t at, unsigned int order, const struc
 	paths->exist = true;
 }
 
-static void follow(struct walk *walk, size_t at, unsigned int order, const struct instruction *fence)
+static void follow(struct walk *walk, size_t at, unsigned int order,
+		   const struct instruction *fence)
 {
 	const struct routine *routine = walk->graph->routine;
 
@@ -204,7 +210,8 @@ static char *describe_pair(const struct instruction *first, const struct instruc
 }
 
 static char *compare_paths(const struct graph graphs[2], const struct paths *before,
-			   const struct paths *after, size_t count, const struct instruction **fence)
+			   const struct paths *after, size_t count,
+			   const struct instruction **fence)
 {
 	char *words = NULL;
 	int best = -1;
@@ -212,7 +219,8 @@ static char *compare_paths(const struct graph graphs[2], const struct paths *bef
 
 	for (a = ENTRY; a < count; a++)
 		for (b = EXIT; b < count; b++) {
-			const struct paths *was = &before[a * count + b], *now = &after[a * count + b];
+			const struct paths *was = &before[a * count + b],
+					   *now = &after[a * count + b];
 			const struct paths *reverse = &after[b * count + a];
 			bool exact, swapped;
 			int rank;
@@ -222,7 +230,8 @@ static char *compare_paths(const struct graph graphs[2], const struct paths *bef
 			/* A new return, call or copy of a line may lie on either side of the fence. */
 			exact = is_plain(was->from) && is_plain(was->to) &&
 				!has_multiplied(graphs, a) && !has_multiplied(graphs, b);
-			swapped = exact && !now->exist && reverse->exist && !before[b * count + a].exist;
+			swapped = exact && !now->exist && reverse->exist &&
+				  !before[b * count + a].exist;
 			if (!swapped && !(now->exist && was->all & ~(exact ? now->all : now->any)))
 				continue;
 			/* Two stores are what a reader will most likely recognise. */

@@ -162,13 +162,14 @@ static u64 hash_target(const struct object *object, const struct section *from,
 
 		symbol = symbol_at(section, target);
 		if (!symbol)
-			return mix(hash, hash_range(object, section, target,
-						    unnamed_size(section, target), depth + 1, user));
+			return mix(hash,
+				   hash_range(object, section, target,
+					      unnamed_size(section, target), depth + 1, user));
 		hash = mix(hash, target - symbol->value);
 	}
 	if (is_private(symbol))
-		return mix(mix(hash, symbol->size),
-			   hash_range(object, section, symbol->value, symbol->size, depth + 1, user));
+		return mix(mix(hash, symbol->size), hash_range(object, section, symbol->value,
+							       symbol->size, depth + 1, user));
 	if (!is_code(symbol)) {
 		user->uses = room_for_one(user->uses, user->nr_uses, sizeof(*user->uses));
 		user->uses[user->nr_uses++] = key_of(object, symbol);

@@ -112,8 +112,9 @@ static void put_basics_first(struct ordering *ordering, size_t from)
 	for (i = from; i < ordering->count; i++) {
 		struct ordering_change change = ordering->changes[i];
 
-		if (!sm_listed("SpinLockAcquire,SpinLockRelease,pg_memory_barrier,pg_read_barrier,pg_write_barrier",
-			       change.function))
+		if (!sm_listed(
+			    "SpinLockAcquire,SpinLockRelease,pg_memory_barrier,pg_read_barrier,pg_write_barrier",
+			    change.function))
 			continue;
 		memmove(&ordering->changes[from + 1], &ordering->changes[from],
 			(i - from) * sizeof(change));
@@ -182,7 +183,8 @@ static int choose_archs(const char **names)
 	for (at = choice; at && (at = strchr(at, ',')); at++)
 		given++;
 	if (count < given)
-		return bad_input(CHOICE "=%s: allowed: arm64, ppc64le and riscv64, joined by commas",
+		return bad_input(CHOICE
+				 "=%s: allowed: arm64, ppc64le and riscv64, joined by commas",
 				 sm_excerpt(choice).s);
 	return EXIT_OK;
 }
@@ -196,7 +198,8 @@ int ordering_find(const struct side *first, const struct side *side, bool native
 	};
 	struct examination exam = {
 		.sides = { first, side },
-		.made = { xasprintf("%s/code/before", side->dir), xasprintf("%s/code/after", side->dir) },
+		.made = { xasprintf("%s/code/before", side->dir),
+			  xasprintf("%s/code/after", side->dir) },
 		.trees = { xasprintf("%s/build", first->dir), xasprintf("%s/build", side->dir) },
 		.ordering = ordering,
 	};
@@ -206,11 +209,13 @@ int ordering_find(const struct side *first, const struct side *side, bool native
 	size_t i;
 
 	*ordering = (struct ordering){ .label = side->label };
-	ret = ret ?: side_run(side, &(struct side_step){ .argv = argv,
-							 .doing = "ordering",
-							 .seconds = 10,
-							 .fault = "cannot be compiled for other architectures",
-							 .out = &out });
+	ret = ret   ?:
+		      side_run(side, &(struct side_step){
+					     .argv = argv,
+					     .doing = "ordering",
+					     .seconds = 10,
+					     .fault = "cannot be compiled for other architectures",
+					     .out = &out });
 	for (i = 0; i < ORDERING_ARCHS; i++)
 		ordering->archs[i] = (struct ordering_arch){
 			.name = archs[i].name,

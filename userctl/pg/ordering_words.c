@@ -111,10 +111,12 @@ static size_t put_changes(const struct ordering *ordering, bool weaker, bool det
 
 static void put_weaker(const struct ordering *ordering, bool details, struct sm_text *text)
 {
-	sm_text_printf(text,
-		       "%s makes memory ordering weaker. If that is not intended, it is a bug that a test on x86 is unlikely to show.\n",
-		       ordering->label);
-	if (put_changes(ordering, true, details, text) + put_changes(ordering, false, false, text) &&
+	sm_text_printf(
+		text,
+		"%s makes memory ordering weaker. If that is not intended, it is a bug that a test on x86 is unlikely to show.\n",
+		ordering->label);
+	if (put_changes(ordering, true, details, text) +
+		    put_changes(ordering, false, false, text) &&
 	    !details)
 		sm_text_puts(text, "--details lists its other changes to atomics and fences.\n");
 	if (!details || !put_changes(ordering, false, false, text))
@@ -125,8 +127,9 @@ static void put_weaker(const struct ordering *ordering, bool details, struct sm_
 
 static void put_not_weaker(const struct ordering *ordering, bool details, struct sm_text *text)
 {
-	sm_text_printf(text, ordering->count ? "%s changes atomics or fences, and weakens none, on " :
-					       "%s changes no atomic or fence on ",
+	sm_text_printf(text,
+		       ordering->count ? "%s changes atomics or fences, and weakens none, on " :
+					 "%s changes no atomic or fence on ",
 		       ordering->label);
 	put_archs(ordering, ARCH_SAME, ARCH_CHANGED, false, text);
 	sm_text_puts(text, ordering->count && !details ? "; --details lists them.\n" : ".\n");
@@ -151,14 +154,16 @@ static void put_unexamined(const struct ordering *ordering, struct sm_text *text
 	}
 	for (i = 0; i < ORDERING_ARCHS; i++)
 		if (ordering->archs[i].status == ARCH_NOT_EXAMINED)
-			sm_text_printf(text,
-				       "Memory ordering was not examined on %s, for which even the first side does not compile. Is the C library for %s installed? The error is: %s\n",
-				       ordering->archs[i].name, ordering->archs[i].package,
-				       ordering->archs[i].error ?: "");
+			sm_text_printf(
+				text,
+				"Memory ordering was not examined on %s, for which even the first side does not compile. Is the C library for %s installed? The error is: %s\n",
+				ordering->archs[i].name, ordering->archs[i].package,
+				ordering->archs[i].error ?: "");
 	if (ordering->files_left_out)
-		sm_text_printf(text,
-			       "Memory ordering was not examined in %zu of the changed files that use atomics.\n",
-			       ordering->files_left_out);
+		sm_text_printf(
+			text,
+			"Memory ordering was not examined in %zu of the changed files that use atomics.\n",
+			ordering->files_left_out);
 }
 
 void ordering_describe(const struct ordering *ordering, bool details, struct sm_text *text)
@@ -199,12 +204,9 @@ static json_t *text_or_null(const char *text)
 void ordering_json(const struct ordering *ordering, json_t *check)
 {
 	static const char *const statuses[] = {
-		[ARCH_NOT_NEEDED] = "not-needed",
-		[ARCH_NOT_ASKED] = "not-asked",
-		[ARCH_NO_COMPILER] = "no-compiler",
-		[ARCH_NOT_EXAMINED] = "not-examined",
-		[ARCH_BROKEN] = "broken",
-		[ARCH_SAME] = "same",
+		[ARCH_NOT_NEEDED] = "not-needed",   [ARCH_NOT_ASKED] = "not-asked",
+		[ARCH_NO_COMPILER] = "no-compiler", [ARCH_NOT_EXAMINED] = "not-examined",
+		[ARCH_BROKEN] = "broken",	    [ARCH_SAME] = "same",
 		[ARCH_CHANGED] = "changed",
 	};
 	size_t i;
