@@ -51,7 +51,7 @@ named() {
 			and (.buckets | length == 98 and (map(.count) | add) == 294
 				and .[0] == {low_ns: 27.757, high_ns: 28.142, count: 2}))' <<<"$output"
 	run -0 "$SPINCTL" show "$RUN"
-	[[ $output == *'121 ns/op, 8.26 M ops/s'* ]]
+	[[ $output == *'8.26 M times a second'*'121 ns'* ]]
 }
 
 @test "handoffs and kept acquisitions are apart in JSON, CSV and the plot" {
@@ -82,7 +82,7 @@ named() {
 @test "the plans of format 1 give their results again" {
 	run -0 "$SPINCTL" show --summary --format json "$SAMPLES/format-1-compare.rec"
 	jq -e '.comparisons | map([.variant, .threads, .verdict, (.ratio * 1000 | round)])
-		== [["cas", 1, "inconclusive", 705]]' <<<"$output"
+		== [["cas", 1, "inconclusive", 728]]' <<<"$output"
 	run -0 "$SPINCTL" show "$SAMPLES/format-1-sweep.rec"
 	grep -E '^cas +2 +16.1 M' <<<"$output"
 	run -0 "$SPINCTL" show --summary --format json "$SAMPLES/format-1-c2c.rec"

@@ -73,7 +73,7 @@ default_threads() {
 
 @test "the table fits a mail, and show makes it and the plot again" {
 	run -1 env LC_ALL=C grep -E '[^ -~]|.{73}' "$SAVED.txt"
-	grep -q '^cas .* hold_ns=0 .* at hold_ns=100000$' "$SAVED.txt"
+	[[ $(head -n 2 "$SAVED.txt") == 'With impl=tas, '*hold_ns=0*hold_ns=100000* ]]
 	"$SPINCTL" show "$SAVED.rec" --plot sweep.svg | diff - "$SAVED.txt"
 	grep -q 'impl=cas' sweep.svg
 	run -0 "$SPINCTL" show --summary --format csv "$SAVED.rec"
@@ -166,6 +166,10 @@ default_threads() {
 	SPINMOD_EMULATED=1 run -2 sweep --resume --repeats 10 -o other.rec
 	[[ $output == *"another machine's"* ]]
 	cmp other.rec "$SAVED.rec"
+	# An earlier release's hold times were of another kind.
+	sed -E 's/ crc32=.*//; s/ think_dist=/ unknown=/' "$SAVED.rec" >older.rec
+	run -2 sweep --resume --repeats 10 -o older.rec
+	[[ $output == *'cannot resume'*--replay* ]]
 	echo precious >notes
 	run -2 sweep "${PLAN[@]}" --resume -o notes
 	[[ $(<notes) == precious ]]

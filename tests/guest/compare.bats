@@ -29,7 +29,7 @@ setup() { guest_load_module; }
 		["spin-vs-futex", "stalled-holder"] and any(.experiment == "scheduler-noise")' <<<"$output"
 	run -0 --separate-stderr guest 'timeout 8 spinctl survey --budget 30 -o /tmp/s.rec.gz >/dev/null
 		spinctl show /tmp/s.rec.gz'
-	[[ $output == *backend=kernel*'The CPU is emulated'* || $output == *backend=kernel*'(in user space)'* ]]
+	[[ ${output//$'\n'/ } == *'measured in the kernel'* ]]
 	run -2 guest 'rmmod spinmod && spinctl survey --resume -o /tmp/s.rec.gz'
 	[[ $output == *'needs the module'* ]]
 }

@@ -40,7 +40,8 @@ static struct page page_of(const struct compare_result *result, enum format form
 		page.contended |= row->point.threads > 1;
 		page.distances |= !isnan(row->transfer_ns);
 		page.moved |= row->nr_distances > 1;
-		page.idle |= row->point.value[METRIC_BUSY_CPUS] < 0.9 * row->point.x;
+		page.idle |= row->point.threads > 1 &&
+			     row->point.value[METRIC_BUSY_CPUS] < 0.9 * row->point.x;
 	}
 	return page;
 }

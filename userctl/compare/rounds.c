@@ -9,6 +9,8 @@
 
 /* Spoilt pairs are dropped as long as this part of all pairs is left. */
 #define ENOUGH_CLEAN_PART 10
+/* An interval that is narrow by chance gets less time, and stays so.  This much makes up for it. */
+#define ALPHA_WHEN_SHARED 0.6
 
 static enum quality quality_of(const struct record *record)
 {
@@ -191,6 +193,8 @@ void rounds_judge(struct rounds *rounds, struct compare_row *row, size_t compari
 	double alpha = STATS_ALPHA / (double)(comparisons * rounds->distances.count);
 	size_t i;
 
+	if (comparisons > 1)
+		alpha *= ALPHA_WHEN_SHARED;
 	row->nr_distances = rounds->distances.count;
 	row->commonest = rounds->distances.commonest;
 	if (row->variant)

@@ -205,7 +205,8 @@ static const char *missing_key(const struct sm_result *res)
 		return "measured_ns";
 	if (sum->ops && (sum->ops_per_s == SM_UNKNOWN || sum->per_op_ps == SM_UNKNOWN))
 		return sum->ops_per_s == SM_UNKNOWN ? "ops_per_s" : "ns_per_op";
-	if (impl && !(impl->flags & SM_NO_EXCLUSION) && sum->violations == SM_UNKNOWN)
+	if (impl && !(impl->flags & SM_NO_EXCLUSION) && sum->violations == SM_UNKNOWN &&
+	    !*sm_fact(res, SM_WARNING, "unchecked"))
 		return "violations";
 	return NULL;
 }
