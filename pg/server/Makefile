@@ -85,8 +85,9 @@ SM_OBJECTS := $(filter-out %.a,$(SM_TREE))
 
 # Optimize the whole server once, and not for each order.
 ifneq ($(SM_LTO),)
+SM_CLANG := $(shell $(CC) -dM -E -xc /dev/null | grep -w __clang__)
 $(SM_OUT)/whole.o:
-	$(CC) $(CFLAGS) -w -r -nostdlib $(call sm_option,-flinker-output=nolto-rel) -o $@ \
+	$(CC) $(CFLAGS) -w -r -nostdlib $(if $(SM_CLANG),,-flinker-output=nolto-rel) -o $@ \
 		$(filter-out %.a,$(SM_TREE)) -Wl,--whole-archive $(filter %.a,$(SM_TREE))
 SM_OBJECTS := $(SM_OUT)/whole.o
 SM_ARCHIVES :=

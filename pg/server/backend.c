@@ -15,8 +15,8 @@
 #include "postmaster/bgworker.h"
 #include "tcop/tcopprot.h"
 
-/* A signal ends an idle wait, unless it came just before. */
-#define IDLE_NS SM_NS_PER_S
+/* Long, since the other side is being measured.  A signal ends it, unless it came just before. */
+#define IDLE_NS (5 * SM_NS_PER_S)
 
 static bool obeying;
 
