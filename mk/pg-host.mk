@@ -10,7 +10,6 @@ $(BUILD)/tests/pg-host: $(BUILD)/tests/pg/host.o $(SPINCTL_OBJECTS)
 pg_tidied = $(patsubst %.c,$(BUILD)/tidy/%.ok,$1)
 PG_DRIVERS := $(shell grep -l '^void spinmod_operation' pg/ops/*.c tests/pg/*.c bench/pg/*.c)
 
-tidy: $(call pg_tidied,$(wildcard pg/ops/*.c pg/server/*.c))
 $(BUILD)/tidy/pg/server/%: TIDY_FLAGS += -DSM_PG_SEES_SPINS '-DSM_PG_LINKED(X)=X(spin)'
 $(BUILD)/tidy/pg/ops/%: TIDY_FLAGS += -DSM_PG_ID=driver
 $(call pg_tidied,$(PG_DRIVERS)): TIDY_FLAGS += -DSM_PG_ID=driver -include pg/ops/driver.h

@@ -2,7 +2,6 @@
 /* Starts and stops a side's servers, talks to them, and loses patience with them. */
 #include <fcntl.h>
 #include <poll.h>
-#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -31,6 +30,7 @@
 #define SPARE_WORKERS 9
 #define SPARE_CONNECTIONS 10
 #define USUAL_CONNECTIONS 100
+/* By its number, since a static program cannot look users up. */
 #define NOBODY 65534
 
 static const char *const common_settings[] = {
@@ -62,10 +62,8 @@ static bool machine_fails(struct cluster_failure *failure, int error, const char
 /* PostgreSQL refuses to run as root. */
 static void choose_user(uid_t *uid, gid_t *gid)
 {
-	const struct passwd *nobody = getpwnam("nobody");
-
-	*uid = geteuid() ? 0 : nobody ? nobody->pw_uid : NOBODY;
-	*gid = nobody ? nobody->pw_gid : NOBODY;
+	*uid = geteuid() ? 0 : NOBODY;
+	*gid = NOBODY;
 }
 
 static bool make_folder(struct cluster *cluster, struct cluster_failure *failure)
