@@ -130,8 +130,13 @@ pictures() {
 
 @test "each distance has its own ratio and verdict, and none is blended" {
 	"$FAKE" distances x86_64 2 24 | report - >page.html
-	answers | grep -E '^Is cas faster.*2 threads, 27.0 ns apart\|\|faster 1\.0[89].*2 threads, 120 ns apart\|\|slower 0\.5[45]'
-	rows 'Compared with tas' | grep -E '^\|cas\|2\|depends.*faster 1\.0[89].*27.0 ns.*slower 0\.5[45].*120 ns'
+	answers | grep -E '^Is cas faster.*2 threads, 27 ns apart\|\|faster 1\.0[89].*2 threads, 120 ns apart\|\|slower 0\.5[45]'
+	rows 'Compared with tas' | grep -E '^\|cas\|2\|depends.*faster 1\.0[89].*27 ns.*slower 0\.5[45].*120 ns'
+}
+
+@test "single runs at two distances are not pooled" {
+	"$FAKE" distances x86_64 2 12 | sed -E 's/ (command|kind)=compare//g; s/ crc32=.*//' | report - >page.html
+	answers | grep -E 'impl=cas with 2.*\|A .* 7[12]\.[0-9] M .* 27 ns.*\|A .* 3[56]\.[0-9] M .* 120 ns'
 }
 
 @test "a published figure stands only beside the same load, with its source" {
@@ -203,7 +208,7 @@ pictures() {
 
 @test "a sweep has its tipping points" {
 	"$FAKE" sweep aarch64 128 6 | report - >page.html
-	answers | grep -E 'impl=tas change with threads.*threads=1\..* half .*threads=4\.'
+	answers | grep -E 'impl=tas change with threads.*\|A .*1 thread.* half .*4'
 	rows 'A sweep' | grep -E '^\|impl=mcs\|128\|13\.[4-7] M ops/s'
 }
 
@@ -271,8 +276,11 @@ pictures() {
 }
 
 @test "a plot of ratios has few enough tics to read" {
-	"$SPINCTL" compare pg pg --backend native --threads 1 --budget 0.2 --margin 20 \
-		--plot ratio.svg >table
+	# Narrow intervals in a wide margin.
+	"$FAKE" distances x86_64 2 12 |
+		sed 's/ crc32=.*//; s/ variant=/ margin_ppm=200000&/' >wide.rec
+	"$SPINCTL" show wide.rec --plot ratio.svg >table
+	grep -F 'within 20%' ratio.svg
 	tics=$(grep -cE '> *[0-9.]+<' ratio.svg)
 	((tics >= 2 && tics <= 8))
 }

@@ -74,7 +74,7 @@ struct command {
 	 */
 	const char *workloads; /* "pound,lwlock": only the parameters that these obey */
 	const char *hides; /* "impl,hold_ns,place": parameters and common flags to leave out */
-	const struct flag *rewords; /* those of them that mean something else here */
+	const struct flag *rewords; /* any flag or parameter that means something else here */
 	/* Optional: flags that --replay must not take from a file.  Ends with NULL. */
 	const char *const *typed_only;
 	/* Optional: the words that its arguments complete to, by @index from 0; then NULL. */

@@ -12,7 +12,7 @@ void help_overview(FILE *out)
 	fputs("Usage: spinctl COMMAND [FLAGS]\n\n"
 	      "Measures PostgreSQL's locks and others, and judges patches to them.\n"
 	      "It runs them in the spinmod kernel module if that is loaded, and\n"
-	      "otherwise natively, in ordinary threads.\n\nCommands:\n",
+	      "otherwise natively, in user space.\n\nCommands:\n",
 	      out);
 	while ((command = command_next(command)))
 		fprintf(out, "  %-11s %s\n", command->name, command->summary);

@@ -22,7 +22,7 @@ static const struct flag common_flags[NR_COMMON + 1] = {
 	{ "place", "spread|pack|smt|sockets",
 	  "choose CPUs that are far apart, close together, SMT siblings, or on alternating sockets" },
 	{ "backend", "auto|kernel|native",
-	  "measure in the kernel module, or natively in ordinary threads; auto uses the module if it is loaded" },
+	  "measure in the kernel module, or natively in user space; auto uses the module if it is loaded" },
 	{ "format", "table|markdown|json|csv|record",
 	  "how to print the result; record is the form that -o saves" },
 	{ "output", "FILE",
@@ -134,11 +134,13 @@ struct flag *offered_flags(const struct command *command)
 
 	for (i = 0; i < ARRAY_SIZE(lists); i++) {
 		for (flag = lists[i]; flag && flag->name; flag++) {
+			if (lists[i] == command->rewords && own_flag(command, flag->name))
+				continue;
 			if (lists[i] == common_flags && !(common_flag(command, flag->name) &&
 							  applies_as_usual(command, flag->name)))
 				continue;
 			all = room_for_one(all, count, sizeof(*all));
-			all[count++] = *flag;
+			all[count++] = *(find_flag(command->rewords, flag->name) ?: flag);
 		}
 	}
 	all = room_for_one(all, count, sizeof(*all));

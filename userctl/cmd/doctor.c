@@ -46,7 +46,7 @@ static void print_plain(const struct finding *findings)
 
 	put_answer(
 		&text, findings, SEVERITY_BLOCKER, "Nothing keeps the kernel module out",
-		"The kernel module cannot be used here, but spinctl can still measure in ordinary threads (--backend native). The blockers are");
+		"The kernel module cannot be used here, but spinctl can still measure in user space (--backend native). The blockers are");
 	put_answer(&text, findings, SEVERITY_WARNING, "Nothing would spoil a measurement",
 		   "Measurements here may mislead. The warnings are");
 	sm_text_puts(&text, "A note is only worth knowing. Run any command after a # as root.\n\n");

@@ -46,7 +46,7 @@ static int run_main(struct options *opts)
 
 COMMAND(run, .order = 10, .summary = "measure one lock, and print a histogram of its waits",
 	.description =
-		"Has threads fight over one lock, and prints their throughput, how fairly they shared it, and a histogram of their waits. It measures in the kernel module if that is loaded, and otherwise in ordinary threads. To tell which of two locks is faster, use spinctl compare.",
+		"Has threads fight over one lock, and prints their throughput, how fairly they shared it, and a histogram of their waits. It measures in the kernel module if that is loaded, and otherwise in user space. To tell which of two locks is faster, use spinctl compare.",
 	.examples = EXAMPLES("spinctl run --impl cas --threads 2",
 			     "spinctl run --impl tas --pretest none --think-ns 100 -o tas.rec",
 			     "spinctl run --workload pingpong --cpus 0,1 --format json",

@@ -25,7 +25,7 @@ static void check_module(const struct sm_facts *facts, struct finding *finding)
 		finding->fix = "reboot without kernel.modules_disabled";
 	} else {
 		found(finding, SEVERITY_NOTE,
-		      "it is not loaded, so spinctl measures in ordinary threads");
+		      "it is not loaded, so spinctl measures in user space");
 		finding->fix = "load it (in a checkout: insmod spinmod.ko)";
 		fix_command(finding, "modprobe spinmod");
 	}

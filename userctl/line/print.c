@@ -135,7 +135,8 @@ static void print_mode(const struct line_costs *costs, const struct line_table *
 	if (table->to >= 0 || *table->atomics)
 		sm_fail_more(&title, " (%s)", line_table_label(costs, table).s);
 	if (!isnan(mode->transfer_ns))
-		sm_fail_more(&title, ", while the two were %s apart", show_ns(mode->transfer_ns).s);
+		sm_fail_more(&title, ", while the two were %s apart",
+			     show_distance(mode->transfer_ns).s);
 	print_gap(format, stdout);
 	paragraph(format, stdout, "%s:", title.text);
 	mode_table(mode, &out);
@@ -176,11 +177,11 @@ char *line_answer(const struct line_costs *costs)
 				       line_table_label(costs, table).s);
 		else if (mode == table->modes)
 			sm_text_printf(&text, "With two CPUs %s apart (%s), ",
-				       show_ns(mode->transfer_ns).s,
+				       show_distance(mode->transfer_ns).s,
 				       line_table_label(costs, table).s);
 		else
 			sm_text_printf(&text, " While they are %s apart, ",
-				       show_ns(mode->transfer_ns).s);
+				       show_distance(mode->transfer_ns).s);
 		answer_at(mode, &text);
 	}
 	return finish_text(&text);
@@ -205,7 +206,7 @@ static void print_meaning(const struct line_costs *costs, enum format format)
 		print_gap(format, stdout);
 		if (!i && table->nr_modes > 1)
 			paragraph(format, stdout, "For a lock, while the CPUs are %s apart:",
-				  show_ns(table->modes->transfer_ns).s);
+				  show_distance(table->modes->transfer_ns).s);
 		paragraph(format, stdout, "%s", sm_text_str(&sentences.items[i].value));
 	}
 	sm_facts_free(&sentences);

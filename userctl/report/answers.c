@@ -41,7 +41,7 @@ void question_draw(struct question *question, const struct machine *machine, con
 		write_letter(&bar->where, machine, tag);
 		html(&bar->where, " %s thread%s", row->point.x_text, plural_s(row->point.threads));
 		if (isfinite(at->transfer_ns))
-			html(&bar->where, ", %s apart", show_ns(at->transfer_ns).s);
+			html(&bar->where, ", %s apart", show_distance(at->transfer_ns).s);
 	}
 }
 

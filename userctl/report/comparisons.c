@@ -37,7 +37,8 @@ static void write_distances(struct sm_text *out, const struct compare_result *re
 		else
 			write_rate(out, &at->point);
 		if (isfinite(at->transfer_ns) && !result->emulated)
-			html(out, " <small>while %s apart</small>", show_ns(at->transfer_ns).s);
+			html(out, " <small>while %s apart</small>",
+			     show_distance(at->transfer_ns).s);
 		if (at->starved || at->streaks)
 			html(out, " <small class=\"warn\">the winner %s</small>",
 			     at->starved ? "starved a thread" :

@@ -100,7 +100,7 @@ static void write_machine_list(const struct frame *frame, struct sm_text *out)
 	}
 	html(out,
 	     "\n</ul>\n<p class=\"note\"><i>kernel</i> results are from the kernel module, and "
-	     "<i>native</i> ones from ordinary threads. CPUs are as far apart as a cache line "
+	     "<i>native</i> ones from user space. CPUs are as far apart as a cache line "
 	     "takes to move between them. Follow a question for its details.</p>\n");
 }
 

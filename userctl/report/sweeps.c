@@ -8,28 +8,25 @@
 
 #define MAX_SKIPPED_LISTED 12
 
-static void answer_series(const struct writer *writer, const struct series *series,
-			  const char *settings)
+static void add_series(struct points *points, const struct sweep_result *sweep,
+		       const struct series *series, const char *settings)
 {
-	const char *axis = writer->section->table.x_heading;
+	const struct writer *writer = points->writer;
+	double ns = sweep->nr_distances > 1 ? series_transfer_ns(series) : NAN;
 	char *question = xasprintf("How does the throughput%s%s change with %s?",
-				   *series->label ? " of " : "", series->label, axis);
-	const struct point *best = series->points, *point;
-	struct sm_error answer;
+				   *series->label ? " of " : "", series->label,
+				   writer->section->table.x_heading);
+	char *name = isnan(ns) ? xasprintf("%s", series->label) :
+				 xasprintf("%s%sCPUs %s apart", series->label,
+					   *series->label ? ", " : "", show_distance(ns).s);
+	char *answer = sweep_answer(sweep, series);
+	const struct point *point;
 
-	for (point = best; point < series->points + series->count; point++)
-		if (point->ops_per_s.value > best->ops_per_s.value)
-			best = point;
-	sm_fail(&answer, "%s %s operations a second, at %s=%s.",
-		series->count > 1 ? "The highest that was measured is" : "It is",
-		show_rate(best->ops_per_s.value).s, axis, best->x_text);
-	if (series->peak && !series->peak_clear)
-		sm_fail_more(&answer,
-			     " The runs are too few, or vary too much, to be sure of that peak.");
-	if (series->half)
-		sm_fail_more(&answer, " Throughput has fallen to half of it by %s=%s.", axis,
-			     series->half->x_text);
-	writer_answer(writer, question, settings, answer.text);
+	for (point = series->points; point < series->points + series->count; point++)
+		write_rate(writer_entry(writer, points_add(points, name, point)), point);
+	writer_answer(writer, question, settings, answer);
+	free(answer);
+	free(name);
 	free(question);
 }
 
@@ -84,7 +81,6 @@ void add_sweep(struct contents *contents, const struct dataset *dataset)
 	struct points points = { &writer, .waits = true };
 	const char *axis = "?";
 	char *settings, *key;
-	size_t i;
 
 	sweep_analyse(dataset->records, dataset->count, &sweep);
 	if (sweep.grid.nr_axes) {
@@ -98,14 +94,9 @@ void add_sweep(struct contents *contents, const struct dataset *dataset)
 	if (writer_begin(&writer, contents, dataset, NULL, key)) {
 		writer_title(&writer, "A sweep over ", axis, settings);
 		writer.section->table.x_heading = axis;
-		for (series = sweep.series; series < sweep.series + sweep.nr_series; series++) {
-			for (i = 0; i < series->count; i++)
-				write_rate(writer_entry(&writer, points_add(&points, series->label,
-									    &series->points[i])),
-					   &series->points[i]);
+		for (series = sweep.series; series < sweep.series + sweep.nr_series; series++)
 			if (series->count)
-				answer_series(&writer, series, settings);
-		}
+				add_series(&points, &sweep, series, settings);
 		points_end(&points);
 		writer_warnings(&writer, &sweep.warnings);
 		add_skipped(&writer, &sweep);
@@ -130,7 +121,7 @@ static char *run_name(const struct record *record)
 	return name;
 }
 
-/* Runs are repeats of one another if they have the same settings, CPUs and context. */
+/* Runs are repeats of one another if they have the same settings, CPUs, context and distance. */
 static struct point *pool_runs(const struct dataset *dataset, size_t *count)
 {
 	struct point *pooled = xcalloc(1, sizeof(*pooled));
@@ -139,15 +130,19 @@ static struct point *pool_runs(const struct dataset *dataset, size_t *count)
 
 	for (*count = 0, i = 0; i < dataset->count; i++) {
 		const struct record *record = dataset->records[i];
+		unsigned int distance = 0;
 		char *name;
 
 		if (!record_counts(record))
 			continue;
 		name = run_name(record);
-		at = index_number(&configs, "%s\n%s\n%s\n%s", name,
-				  sm_fact(&record->res, SM_CONFIG, "threads"),
-				  sm_fact(&record->res, SM_CONFIG, "cpus"),
-				  sm_fact(&record->res, SM_CONFIG, "context"));
+		do
+			at = index_number(&configs, "%s\n%s\n%s\n%s\n%u", name,
+					  sm_fact(&record->res, SM_CONFIG, "threads"),
+					  sm_fact(&record->res, SM_CONFIG, "cpus"),
+					  sm_fact(&record->res, SM_CONFIG, "context"), distance++);
+		while (at < *count && transfers_differ(record_transfer_ns(record),
+						       record_transfer_ns(pooled[at].record)));
 		if (at == *count) {
 			pooled = room_for_one(pooled, (*count)++, sizeof(*pooled));
 			pooled[at] = point_of("", record);
@@ -180,6 +175,12 @@ static void add_run(struct points *points, struct point *point)
 			     show_rate(point->ops_per_s.low).s, show_rate(point->ops_per_s.high).s);
 	else
 		sm_fail_more(&answer, ", too few for an interval.");
+	if (isfinite(point->value[METRIC_TRANSFER])) {
+		html(entry, " <small>while %s apart</small>",
+		     show_distance(point->value[METRIC_TRANSFER]).s);
+		sm_fail_more(&answer, " The CPUs were %s apart.",
+			     show_distance(point->value[METRIC_TRANSFER]).s);
+	}
 	writer_answer(writer, question, "", answer.text);
 	writer_origin(writer, point->record);
 	free(question);

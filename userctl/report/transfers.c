@@ -115,7 +115,7 @@ static void add_table(const struct writer *parent, const struct line_costs *cost
 			write_cost(entry, &mode->cells[op][state]);
 			if (table->nr_modes > 1)
 				html(entry, " <small>while %s apart</small>",
-				     show_ns(mode->transfer_ns).s);
+				     show_distance(mode->transfer_ns).s);
 		}
 	}
 }
