@@ -82,6 +82,11 @@ NR == 1 || !depth && /^From [^ ]+ +(Mon|Tue|Wed|Thu|Fri|Sat|Sun) .*[0-9]:[0-9]/ 
 	next
 }
 
+# A header that was written by hand may lack its empty line.
+in_header && !/^([!-9;-~]+:|From |[ \t]|$)/ {
+	end_header()
+}
+
 in_header {
 	print >(mail "/header")
 	if ($0 == "")

@@ -28,16 +28,26 @@ function search(h, fuzz, at, i) {
 	}
 }
 
-# A hunk that has moved just as far as a neighbour, of whose place there is no doubt, is in its own.
-function settled(h, i, offset) {
+function fits_at(h, offset, i) {
+	for (i = 1; i <= places[h]; i++)
+		if (place[h, i] - stated[h] == offset)
+			return 1
+	return 0
+}
+
+# The place that is the hunk's own, or 0: its stated one, or the only one that is as far from
+# that as a neighbouring hunk has moved.
+function settled(h, i, offset, own, count) {
 	for (i = 1; i <= places[h]; i++) {
 		offset = place[h, i] - stated[h]
-		if (!offset || places[h - 1] == 1 && place[h - 1, 1] - stated[h - 1] == offset)
+		if (!offset)
 			return i
-		if (places[h + 1] == 1 && place[h + 1, 1] - stated[h + 1] == offset)
-			return i
+		if (fits_at(h - 1, offset) || fits_at(h + 1, offset)) {
+			own = i
+			count++
+		}
 	}
-	return 0
+	return count == 1 ? own : 0
 }
 
 # patch looks outwards from the stated line, moved as far as the hunk before it was.

@@ -53,13 +53,14 @@ mail_with() {
 	sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' $TWO >windows
 	iconv -f UTF-8 -t UTF-16 two.diff >utf-16
 	sed 's/^ $//' two.diff | head -c -1 >trimmed
+	echo 'Subject: by hand' | cat - two.diff >headed
 	xz <$TWO >2.patch.xz
 	# shellcheck disable=SC2016 # no shell may expand it
 	odd='-$(touch run); it'\''s.patch'
 	cp -- $TWO "$odd"
 	diff -rcN -x .git "$PWD/tree" "$PWD/work" >context || true
 	git -C work diff HEAD~2 HEAD~ | cat - two.diff >joined
-	all_give work "$ONE,"{coloured,no-prefix,indented,windows,utf-16,trimmed,2.patch.xz,"$odd"} context joined
+	all_give work "$ONE,"{coloured,no-prefix,indented,windows,utf-16,trimmed,headed,2.patch.xz,"$odd"} context joined
 	says "0001-one.patch (sha256 $(sha256sum $ONE | cut -c 1-12)) + 2.patch.xz (sha256 $(sha256sum $TWO | cut -c 1-12))"
 	[[ ! -e run ]]
 }
@@ -161,8 +162,10 @@ mail_with() {
 
 	# A neighbour that has moved as far settles it.
 	edited both "sed -i '93s/nop/pause/; 70s/Remark/Note/' src/include/storage/s_lock.h"
-	sed -i '1i/* Moved. */' {tree,both}/src/include/storage/s_lock.h
+	edited each "sed -i s/nop/pause/ src/include/storage/s_lock.h"
+	sed -i '1i/* Moved. */' {tree,both,each}/src/include/storage/s_lock.h
 	all_give both both.patch
+	all_give each each.patch
 }
 
 @test "fuzz is reported" {

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names the sides, and has the scripts of pg/build/ read and build them. */
 #include <libgen.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "userctl/base/memory.h"
 #include "userctl/base/message.h"
+#include "userctl/base/progress.h"
 #include "userctl/base/words.h"
 #include "userctl/pg/side.h"
 
@@ -14,8 +16,11 @@
 /* A patch may remove any one header, but not this. */
 #define LANDMARK "src/include/postgres.h"
 
+#define CONFIGURED_AT_ONCE 4
+
 /* For the progress bar, until it has compilations to count. */
 #define READ_S 3
+#define CONFIGURE_S 15
 #define FIRST_BUILD_S 180
 #define LATER_BUILD_S 20
 
@@ -263,6 +268,31 @@ static const char *twin_of(const struct side *side, const struct side *sides)
 	return NULL;
 }
 
+/* configure keeps only one CPU busy, so several sides go through it at once. */
+static int configure_some(struct side *some, size_t count, const struct side *sides)
+{
+	struct side_step step = { .argv = ARGV(BUILD, "headers"), .fault = "cannot be built" };
+	struct child children[CONFIGURED_AT_ONCE] = { 0 };
+	int ret = EXIT_OK, status;
+	size_t i;
+
+	for (i = 0; i < count && !ret; i++) {
+		if (twin_of(&some[i], sides) || holds(some[i].dir, "build"))
+			continue;
+		note("building %s", some[i].label);
+		ret = side_start(&some[i], &step, &children[i]);
+	}
+	progress_start("configure", CONFIGURE_S);
+	for (i = 0; i < count; i++) {
+		/* The first failure is enough: the others are often the same. */
+		step.fault = ret ? NULL : step.fault;
+		status = children[i].pid ? side_finish(&some[i], &step, &children[i]) : EXIT_OK;
+		ret = ret ?: status;
+	}
+	progress_stop();
+	return ret;
+}
+
 int sides_build(struct side *sides, size_t count, enum side_goal goal)
 {
 	static const char *const goals[] = {
@@ -273,12 +303,12 @@ int sides_build(struct side *sides, size_t count, enum side_goal goal)
 	int ret = EXIT_OK;
 	size_t i;
 
+	for (i = 0; i < count && !ret; i += CONFIGURED_AT_ONCE)
+		ret = configure_some(&sides[i], MIN(count - i, CONFIGURED_AT_ONCE), sides);
 	for (i = 0; i < count && !ret; i++) {
 		const char *twin = twin_of(&sides[i], sides);
 		char *doing = xasprintf("build side %zu of %zu", i + 1, count);
 
-		if (!twin && !holds(sides[i].dir, "build"))
-			note("building %s", sides[i].label);
 		ret = side_run(&sides[i],
 			       &(struct side_step){ .argv = ARGV(BUILD, goals[goal], twin),
 						    .doing = doing,

@@ -80,5 +80,8 @@ struct side_step {
 };
 
 int side_run(const struct side *side, const struct side_step *step);
+/* Its two halves, so that steps on different sides can overlap.  Finish what has started. */
+int side_start(const struct side *side, const struct side_step *step, struct child *child);
+int side_finish(const struct side *side, const struct side_step *step, struct child *child);
 
 #endif

@@ -49,7 +49,7 @@ static void take_line(char *line, const struct side_step *step, struct cause *ca
 	}
 }
 
-static int start(const struct side *side, const struct side_step *step, struct child *child)
+int side_start(const struct side *side, const struct side_step *step, struct child *child)
 {
 	char *here = get_current_dir_name();
 	char *env[] = {
@@ -80,7 +80,7 @@ static int start(const struct side *side, const struct side_step *step, struct c
 	free(argv);
 	free(script);
 	free(here);
-	return error;
+	return error ? EXIT_FAILED : EXIT_OK;
 }
 
 /* Add the step's standard error to @errors, if that is not NULL, and perhaps @show its start. */
@@ -106,22 +106,19 @@ static void pass_on_errors(const struct side *side, struct sm_text *errors, bool
 	free(path);
 }
 
-int side_run(const struct side *side, const struct side_step *step)
+int side_finish(const struct side *side, const struct side_step *step, struct child *child)
 {
 	struct cause cause = { NULL, EXIT_BAD_INPUT };
-	struct child child;
 	char *line = NULL;
 	size_t size = 0;
 	bool show = false;
 	int status;
 
-	if (start(side, step, &child))
-		return EXIT_FAILED;
 	if (step->doing)
 		progress_start(step->doing, step->seconds > 0 ? step->seconds : 1);
-	while (child_line(&child, &line, &size))
+	while (child_line(child, &line, &size))
 		take_line(line, step, &cause);
-	status = child_wait(&child);
+	status = child_wait(child);
 	if (step->doing)
 		progress_stop();
 
@@ -140,4 +137,11 @@ int side_run(const struct side *side, const struct side_step *step)
 	free(cause.message);
 	free(line);
 	return status ? cause.exit_code : EXIT_OK;
+}
+
+int side_run(const struct side *side, const struct side_step *step)
+{
+	struct child child;
+
+	return side_start(side, step, &child) ?: side_finish(side, step, &child);
 }

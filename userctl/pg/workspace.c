@@ -105,8 +105,9 @@ static int link_cache(const struct workspace *workspace)
 	make_parents(dir, 0700);
 	real = mkdir(dir, 0700) && errno != EEXIST ? NULL : realpath(dir, NULL);
 	if (!real || access(real, W_OK) || symlinkat(real, workspace->lock_fd, "cache"))
-		ret = failed("cannot keep the cache in %s: %s; SPINMOD_CACHE chooses another folder",
-			     dir, strerror(errno));
+		ret = failed(
+			"cannot keep the cache in %s: %s; SPINMOD_CACHE chooses another folder",
+			dir, strerror(errno));
 	free(real);
 	free(dir);
 	return ret;
@@ -118,8 +119,8 @@ static int fill(const struct workspace *workspace)
 	int ret = carried_unpack(carried);
 
 	free(carried);
-	if (!ret && (mkdirat(workspace->lock_fd, "bin", 0700) ||
-		     mkdirat(workspace->lock_fd, "tmp", 0700)))
+	if (!ret &&
+	    (mkdirat(workspace->lock_fd, "bin", 0700) || mkdirat(workspace->lock_fd, "tmp", 0700)))
 		ret = failed("cannot build in %s: %s; TMPDIR chooses another folder",
 			     workspace->dir, strerror(errno));
 	return ret ?: link_cache(workspace);
@@ -149,8 +150,8 @@ void workspace_close(struct workspace *workspace)
 	if (workspace->keeper.pid)
 		child_wait(&workspace->keeper);
 	else if (!workspace->kept)
-		child_run(&(struct program){ .argv = ARGV("rm", "-rf", workspace->dir) }, NULL, NULL,
-			  NULL);
+		child_run(&(struct program){ .argv = ARGV("rm", "-rf", workspace->dir) }, NULL,
+			  NULL, NULL);
 	close(workspace->lock_fd);
 	free(workspace->dir);
 	workspace->dir = NULL;
