@@ -88,7 +88,7 @@ assert_fits_mail() {
 	# Through c2c, which tries again where a busy machine makes one run end as no-overlap.
 	c2c --threads 2 --rounds 1 -o c.rec
 	run -0 "$SPINCTL" show --each c.rec
-	[[ $(tr -d '#\n' <<<"$output" | tr -s ' ') == *'a batch of '*' round trips on one line'* ]]
+	[[ $(tr -d '#\n' <<<"$output" | tr -s ' ') == *samples*' round trips'* ]]
 }
 
 @test "one CPU is refused" {
