@@ -39,7 +39,7 @@ cc_option = $(shell $(CC) -Werror $(1) -S -o /dev/null -xc /dev/null 2>/dev/null
 KEPT_HEADERS := $(BUILD)/pg-headers
 ifeq ($(origin PG_HEADERS)$(filter clean uninstall version,$(MAKECMDGOALS)),undefined)
 PG_HEADERS := $(file <$(KEPT_HEADERS))
-FORGET_HEADERS := $(if $(PG_HEADERS), An earlier make was given PG_HEADERS; PG_HEADERS= forgets it.)
+FORGET_HEADERS := $(if $(PG_HEADERS),.  An earlier make was given PG_HEADERS; PG_HEADERS= forgets it)
 endif
 export PG_HEADERS
 
@@ -49,7 +49,7 @@ LOCK_UNITS := $(shell CC=$(call quote,$(CC) $(CPPFLAGS) $(CFLAGS)) \
 	scripts/gen-locks native $(if $(GENERIC),generic,'$(TARGET_ARCH_NAME)') \
 	$(BUILD)/locks '$(NATIVE_PLACEMENTS)' $(call quote,$(PG_HEADERS)))
 ifneq ($(.SHELLSTATUS),0)
-$(error The locks cannot be built, for the reason above.$(FORGET_HEADERS))
+$(error The locks cannot be built, for the reason above$(FORGET_HEADERS))
 endif
 ifneq ($(filter command environment,$(origin PG_HEADERS)),)
 # Under sudo, ~ is another folder.

@@ -135,9 +135,9 @@ static void count_ordering(const struct reading *reading, const struct routine *
 
 		if (is_ordering(insn))
 			tally_add(tally, &(struct entry){ insn, 1, order_given(routine, i) });
-		else if (total && !deep)
+		else if (called && !deep)
 			tally_add(tally, &(struct entry){ insn, 1, total->count > 0 });
-		for (j = 0; total && deep && j < total->count; j++)
+		for (j = 0; called && deep && j < total->count; j++)
 			tally_add(tally, &total->entries[j]);
 	}
 }
@@ -477,21 +477,24 @@ static void compare_routines(const struct reading readings[2], const struct rout
 	free(flat[1].code);
 }
 
+static struct reading start_reading(const struct lock_code *code, const struct lock_code *other)
+{
+	return (struct reading){
+		.code = code,
+		.other = &other->listing,
+		.totals = xcalloc(code->listing.count + 1, sizeof(struct tally)),
+		.begun = xcalloc(code->listing.count + 1, sizeof(bool)),
+	};
+}
+
 void fences_compare(const struct lock_code *before, const struct lock_code *after, const char *arch,
 		    const char *atomics, struct ordering *ordering)
 {
-	struct reading readings[2] = { { .code = before, .other = &after->listing },
-				       { .code = after, .other = &before->listing } };
+	struct reading readings[2] = { start_reading(before, after), start_reading(after, before) };
 	const struct ordering_change blank = { .arch = arch, .atomics = atomics };
 	size_t from = ordering->count, i;
 	int side;
 
-	for (side = 0; side < 2; side++) {
-		size_t count = readings[side].code->listing.count + 1;
-
-		readings[side].totals = xcalloc(count, sizeof(struct tally));
-		readings[side].begun = xcalloc(count, sizeof(bool));
-	}
 	for (side = 0; side < 2; side++) {
 		const struct listing *listing = &readings[side].code->listing;
 

@@ -37,7 +37,7 @@ static const struct rule arm64_rules[] = {
 	{ "b", INSN_JUMP, 0 },
 	{ "b\\..*|[ct]bn?z", INSN_BRANCH, 0 },
 	{ "ret.*|br", INSN_RETURN, 0 },
-	{ NULL },
+	{ .pattern = NULL },
 };
 
 static const struct rule ppc64le_rules[] = {
@@ -54,7 +54,7 @@ static const struct rule ppc64le_rules[] = {
 	{ "blr|bctr", INSN_RETURN, 0 },
 	{ "b.+lr[+-]?", INSN_RETURN_IF, 0 },
 	{ "b(eq|ne|lt|le|gt|ge|so|ns|dn?z|c)[+-]?", INSN_BRANCH, 0 },
-	{ NULL },
+	{ .pattern = NULL },
 };
 
 static const struct rule riscv64_rules[] = {
@@ -84,7 +84,7 @@ static const struct rule riscv64_rules[] = {
 	{ "j", INSN_JUMP, 0 },
 	{ "b(eq|ne|lt|le|gt|ge)[uz]?", INSN_BRANCH, 0 },
 	{ "ret|jr", INSN_RETURN, 0 },
-	{ NULL },
+	{ .pattern = NULL },
 };
 
 static const struct dialect {
