@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes the private folder of one spinctl pg, and sees to it that it goes away. */
 #include <fcntl.h>
-#include <pwd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -13,7 +12,7 @@
 #include "userctl/pg/workspace.h"
 
 #define PLAIN_IN_A_PATH "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
-#define NOBODY 65534
+#define NOBODY_GID 65534
 
 /* Returns a path to free, or NULL and errno. */
 static char *temporary_folder(const char *given)
@@ -57,9 +56,7 @@ static int make_folder(struct workspace *workspace, bool kept)
 /* If this fails, as it may in a container, so does starting the server, which then says why. */
 static void let_nobody_in(const struct workspace *workspace)
 {
-	const struct passwd *nobody = getpwnam("nobody");
-
-	if (!fchown(workspace->lock_fd, -1, nobody ? nobody->pw_gid : NOBODY))
+	if (!fchown(workspace->lock_fd, -1, NOBODY_GID))
 		fchmod(workspace->lock_fd, 0710);
 }
 
