@@ -24,7 +24,7 @@ instrument := -g -fsanitize=thread -fsanitize-coverage=trace-pc -fno-optimize-si
 	-D__thread= -D_Thread_local=
 
 wrapped := main proc_exit exit errfinish ExceptionalCondition shmat save_ps_display_args \
-	pg_timezone_abbrev_initialize PGSemaphoreLock PGSemaphoreTryLock PGSemaphoreUnlock \
+	get_share_path PGSemaphoreLock PGSemaphoreTryLock PGSemaphoreUnlock \
 	PGSemaphoreReset pg_usleep usleep nanosleep sched_yield syscall pthread_mutex_lock \
 	pthread_mutex_trylock pthread_mutex_unlock
 

@@ -34,6 +34,7 @@ struct failure {
 };
 
 static struct {
+	const char *data;
 	uint32_t seed;
 	unsigned long schedules;
 	char **functions;
@@ -215,9 +216,10 @@ char **__wrap_save_ps_display_args(int argc, char **argv)
 	return argv;
 }
 
-/* It would read an installed server's files. */
-void __wrap_pg_timezone_abbrev_initialize(void)
+/* Nothing has been installed, so the script puts the one file that is needed in the data folder. */
+void __wrap_get_share_path(const char *program, char *path)
 {
+	strlcpy(path, request.data, MAXPGPATH);
 }
 
 /* The server refuses root. */
@@ -244,13 +246,14 @@ int __wrap_main(int argc, char **argv)
 	if (dashes >= argc)
 		return 2;
 
+	request.data = argv[1];
 	request.seed = strtoul(argv[2], NULL, 10);
 	request.schedules = strtoul(argv[3], NULL, 10);
 	request.function_count = dashes - 4;
 	request.functions = argv + 4;
 	report_init(argv[0]);
 	hooks_init();
-	become_owner(argv[1]);
+	become_owner(request.data);
 	argv[dashes] = argv[0];
 	return __real_main(argc - dashes, argv + dashes);
 }

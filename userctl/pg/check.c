@@ -164,7 +164,7 @@ static void describe_pass(const struct check *check, struct sm_text *out)
 {
 	sm_text_printf(
 		out,
-		"The locks of %s showed no fault in %llu schedule%s of two to four backends; that is a search, not a proof.",
+		"The locks of %s passed %llu schedule%s of two to four backends. That is a search, not a proof.",
 		check->side->label, (unsigned long long)check->schedules,
 		check->schedules == 1 ? "" : "s");
 	if (check->without_assertions)
