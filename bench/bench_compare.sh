@@ -1,17 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Whether compare's verdicts can be trusted, natively and in User-Mode Linux.
-# shellcheck disable=SC2016 # the variables are jq's
+# RUNS (default 20) is how many comparisons of identical code there are natively; a third as many
+# run in the module, and half as many ask whether tas or cas is faster. PARTS chooses among them.
+# shellcheck disable=SC2016,SC2317 # the variables are jq's, and the parts are called by name
 set -euo pipefail
 
 root=$(realpath "${0%/*}/..")
 # shellcheck source=bench/target.bash
 . "$root/bench/target.bash"
 
+RUNS=${RUNS:-20}
+PARTS=${PARTS:-identical verdicts widths uml}
 SHORT_BUDGET=1.25
 CONTENDED='--threads 2 --backoff none'
 SETTINGS=("$CONTENDED --think-ns 20" "$CONTENDED --think-ns 30" "$CONTENDED --think-ns 100"
-	'--threads 2' '--threads 1')
+	'--threads 2 --think-ns 0' '--threads 1')
 PAIRS=('a b' 'c d' 'pg tas' 'a c' 'b d' 'd a')
 # The second thinks for longer, so that it does about 5% less.
 UNEQUAL="$CONTENDED think_ns=1000 think_ns=1055"
@@ -53,16 +57,28 @@ judge() {
 	target "$1" "$value" "$2" "$3" "$detail" || status=1
 }
 
-# false_alarms WHERE COUNT WINNERS MISSES JSON
+# false_alarms WHERE COUNT JSON: a winner at any distance counts. One in twenty may have one.
 false_alarms() {
-	local rows="map(.comparisons[0] + {budget_s} | select(.low)) | select(length == $2)"
+	local rows="map(.comparisons[0] + {budget_s}) | select(length == $2)"
 
-	judge "identical code, $1: winners in $2" 0 "$3" "$rows"' |
-		[(map(select(.verdict == "faster" or .verdict == "slower")) | length),
-		"\(.[0].budget_s) s each; \(map(select(.same_code)) | length) said to be the same code"]' "$5"
-	judge "identical code, $1: intervals without 1" 0 "$4" "$rows"' |
-		[(map(select(.low > 1 or .high < 1)) | length),
-		"at least \(map(.placements) | min) addresses"]' "$5"
+	judge "identical code, $1: winners in $2" 0 $((($2 + 19) / 20)) "$rows"' |
+		[(map(select(any(., .modes[]; .verdict == "faster" or .verdict == "slower"))) | length),
+		"\(.[0].budget_s) s each; \(map(select(.same_code)) | length) said to be the same code"]' "$3"
+	judge "identical code, $1: intervals without 1" 0 $((($2 + 9) / 10)) "$rows"' |
+		[(map(select(any(., .modes[]; .low and (.low > 1 or .high < 1)))) | length),
+		"\(map(select(.low)) | length) had an interval; at least \(map(.placements) | min) addresses"]' "$3"
+}
+
+# verdicts WHERE JSON: how often the default comparison of tas and cas is decided.
+verdicts() {
+	judge "compare tas cas, $1: % with a verdict" 90 100 'map(.comparisons[0].verdict) |
+		[100 * (map(select(. != "inconclusive")) | length) / length,
+		(group_by(.) | map("\(length) \(.[0])") | join(", "))]' "$2"
+}
+
+# default_lines COUNT
+default_lines() {
+	seq --format 'tas cas --seed %g000' "$1"
 }
 
 # interval WHAT PERCENT JSON
@@ -73,26 +89,45 @@ interval() {
 		[100 * .measuring_s / .wall_s, "of \(.wall_s | round(10)) s"]' "$3"
 }
 
+part_identical() {
+	false_alarms native "$RUNS" "$(identical_lines "$RUNS" | natively)"
+}
+
+part_verdicts() {
+	verdicts native "$(default_lines $(((RUNS + 1) / 2)) | natively)"
+}
+
+part_widths() {
+	# Sleeping against spinning: the ratio that short rounds are the most likely to get wrong.
+	local both='backoff=none backoff=pg --threads 2 --think-ns 0'
+
+	interval '1 thread' 1 "$(natively <<<'a b --threads 1')"
+	interval '2 threads, backoff=none' 2 "$(natively <<<"a b $CONTENDED --think-ns 0")"
+	interval '2 threads, sleeping' 4 "$(natively <<<'a b --threads 2 --think-ns 0')"
+	judge 'a real 5% with 2 threads: % found' 90 100 'map(.comparisons[0]) |
+		[100 * (map(select(any(., .modes[]; .verdict == "slower"))) | length) / length,
+		"\(length) of 5 s; median ratio \(map(.ratio) | sort[length / 2 | floor] | round(1e3))"]' \
+		"$(seq --format "$UNEQUAL --budget 5 --seed %g000" $(((RUNS + 1) / 2)) | natively)"
+	judge "compare's ratio over that of long runs" 0.9 1.1 'map(.comparisons[0].ratio) |
+		[.[0] / .[1], "backoff=pg over none: \(.[0] | round(1e3)), and \(.[1] | round(1e3)) in runs of 1 s"]' \
+		"$(printf '%s\n' "$both" "$both --round-ms 1000 --budget 20" | natively)"
+}
+
+part_uml() {
+	local identical=$(((RUNS + 2) / 3)) defaults=$(((RUNS + 1) / 2)) results
+
+	results=$({
+		identical_lines "$identical"
+		echo "a b $CONTENDED --think-ns 0"
+		default_lines "$defaults"
+	} | in_module)
+	false_alarms UML "$identical" "$(head -n "$identical" <<<"$results")"
+	interval 'UML, backoff=none' 3 "$(sed -n "$((identical + 1))p" <<<"$results")"
+	verdicts UML "$(tail -n "$defaults" <<<"$results")"
+}
+
 status=0
-false_alarms native 60 3 6 "$(identical_lines 60 | natively)"
-
-interval '1 thread' 1 "$(natively <<<'a b --threads 1')"
-interval '2 threads, backoff=none' 2 "$(natively <<<"a b $CONTENDED")"
-interval '2 threads, sleeping' 4 "$(natively <<<'a b --threads 2')"
-
-judge 'a real 5% with 2 threads: found in 10' 9 10 'map(.comparisons[0]) |
-	[(map(select(.verdict == "slower")) | length),
-	"5 s each; median ratio \(map(.ratio) | sort[5] | round(1e3))"]' \
-	"$(seq --format "$UNEQUAL --budget 5 --seed %g000" 10 | natively)"
-
-# Sleeping against spinning: the ratio that short rounds are the most likely to get wrong.
-both='backoff=none backoff=pg --threads 2'
-
-judge "compare's ratio over that of long runs" 0.9 1.1 'map(.comparisons[0].ratio) |
-	[.[0] / .[1], "backoff=pg over none: \(.[0] | round(1e3)), and \(.[1] | round(1e3)) in runs of 1 s"]' \
-	"$(printf '%s\n' "$both" "$both --round-ms 1000 --budget 20" | natively)"
-
-results=$({ identical_lines 20 && echo "a b $CONTENDED"; } | in_module)
-false_alarms UML 20 2 3 "$(head -n 20 <<<"$results")"
-interval 'UML, backoff=none' 3 "$(tail -n 1 <<<"$results")"
+for part in $PARTS; do
+	"part_$part"
+done
 exit $status

@@ -94,12 +94,11 @@ static int show_main(struct options *opts)
 
 COMMAND(show, .order = 30, .summary = "saved records", .arguments = "FILE...",
 	.description =
-		"Prints saved records, even out of a quoted mail. Those of one plan, such as a comparison or a survey, give its table again; as JSON or CSV each record is one line. A damaged record is named, and the others are still read.",
+		"Prints saved records, even out of a quoted mail. Those of a comparison, a sweep or a survey are printed as that command printed them; as JSON or CSV, each record is one line. A damaged record is named, and the others are still read.",
 	.examples = EXAMPLES("spinctl show tas.rec", "spinctl show --format csv *.rec",
 			     "spinctl show sweep.rec --plot sweep.svg"),
-	.flags = FLAGS(ROWS_FLAG,
-		       { "details", NULL, "print every table of a survey, not only its summary" },
-		       { "each", NULL, "print every record of a plan by itself" },
+	.flags = FLAGS(ROWS_FLAG, { "details", NULL, "print every table of a survey or a patch" },
+		       { "each", NULL, "print every record by itself" },
 		       { "summary", NULL,
-			 "as JSON or CSV too, print what the plan's command did" }),
+			 "as JSON or CSV too, print what the command that saved them did" }),
 	.takes = TAKES_FORMAT | TAKES_OUTPUT | TAKES_PLOT, .main = show_main);

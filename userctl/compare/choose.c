@@ -162,7 +162,9 @@ static size_t step_length(const struct comparison *run, const struct progress *s
 	if (limits->records && series->has_interval)
 		ms = fmax(ms, 1000 * STEP_RECORDS * (limits->deadline - now_seconds()) /
 				      limits->records);
-	return sm_max(2 * (size_t)lround(ms / series->pace.round_ms / 2), least);
+	/* The first steps are short, as the pace is learnt from them. */
+	return sm_max(sm_min(2 * (size_t)lround(ms / series->pace.round_ms / 2), series->pairs),
+		      least);
 }
 
 int compare_next(struct comparison *const *runs, size_t count, const struct compare_limits *limits,

@@ -8,6 +8,10 @@
 #define SHORT_ROUND_MS 4.0
 /* A round's end cuts a sleep short and starts the backoff afresh, so sleepers need long ones. */
 #define LONG_ROUND_MS 50.0
+/* Less sleep than this in all may be a stray one, or a start before spins_per_delay has adapted. */
+#define STRAY_SLEEP_MS 10.0
+/* A round that lost less than this part of its time has no sleeps that a preemption caused. */
+#define UNINTERRUPTED 0.01
 /* Threads that share a CPU must each get their turn on it. */
 #define CROWDED_ROUND_MS 20.0
 /* A contended operation takes up to a microsecond, and each thread should make dozens. */
@@ -79,7 +83,7 @@ static void learn_of_lock(struct pace *pace, const struct sm_config *cfg,
 			fmax(pace->wanted_ms, ROUND_STALLS * (double)cfg->stall_every * op_ms);
 	/* In any other context a sleep is only counted. */
 	if (!sm_fact_is(res, SM_CONFIG, "context", "preempt") ||
-	    measure_of(res->summary.lost_ns) > TELLING_SLEEPS * (double)res->summary.measured_ns)
+	    measure_of(res->summary.lost_ns) > UNINTERRUPTED * (double)res->summary.measured_ns)
 		return;
 	pace->asleep_ns += fmax(measure_of(res->summary.sleep_ns), 0);
 	pace->thread_ns += threads * (double)res->summary.measured_ns;
@@ -111,7 +115,7 @@ void pace_adjust(struct pace *pace)
 		pace->round_ms = pace->wanted_ms;
 		return;
 	}
-	if (pace->asleep_ns > TELLING_SLEEPS * pace->thread_ns)
+	if (pace->asleep_ns > fmax(TELLING_SLEEPS * pace->thread_ns, STRAY_SLEEP_MS * SM_NS_PER_MS))
 		pace->wanted_ms = fmax(pace->wanted_ms, LONG_ROUND_MS);
 	if (pace->rounds >= OVERHEAD_ROUNDS && pace->round_ms < LEAST_OVERHEADS * mean_ms)
 		pace->wanted_ms =

@@ -6,8 +6,8 @@
 #include "userctl/analysis/facts.h"
 
 #define LEAST_ROUND_MS 0.25
-/* Sleeps that take less than this part of the threads' time cannot change a verdict. */
-#define TELLING_SLEEPS 0.005
+/* A short round cuts an eighth off its sleeps.  That matters once they take this part of the time. */
+#define TELLING_SLEEPS 0.03
 
 struct pace {
 	double round_ms; /* of the next round */

@@ -215,7 +215,7 @@ static bool all_cover(void)
 /* The time follows the intervals' widths, which must not make them lie. */
 static void intervals_cover_together_as_time_is_shared_out(void **state)
 {
-	u64 trials = strtoull(getenv("TRIALS") ?: "100", NULL, 10), covered = 0;
+	u64 trials = strtoull(getenv("TRIALS") ?: "200", NULL, 10), covered = 0;
 
 	world = (struct world){ .truth = 1.01,
 				.far_truth = 0.7,
@@ -279,7 +279,7 @@ static void rounds_are_as_short_as_they_may_be(void **state)
 {
 	assert_near(round_ms_with(0.3, 0, 2), 4);
 	assert_near(round_ms_with(4.99, 0, 10), 40);
-	assert_near(round_ms_with(0.3, 0.001, 2), 4);
+	assert_near(round_ms_with(0.3, 0.02, 2), 4);
 	assert_near(round_ms_with(0.3, 0.1, 10), 50);
 	assert_near(round_ms_with(0.3, 0.1, 0.96), 10);
 	rig.plan.round_ms = 1.5;
