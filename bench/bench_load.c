@@ -12,11 +12,13 @@
 #include "userctl/run/session.h"
 
 #define SHARING_THINK_NS 300
-#define PROBE_OPS 8192
 #define PROBE_THINKS 4096
+#define PROBE_BATCH 128
+#define TRIES 100
 
 static struct session session;
 static u32 rounds = 41;
+static double ns_per_tick;
 
 /* Run the config until it is undisturbed, as a comparison would. */
 static sm_printf(1, 2) struct sm_summary measure(const char *fmt, ...)
@@ -36,12 +38,13 @@ static sm_printf(1, 2) struct sm_summary measure(const char *fmt, ...)
 	if (sm_config_parse(&cfg, text.data, &err))
 		exit(failed("%s", err.text));
 	sm_text_free(&text);
-	for (tries = 0; tries < 20; tries++) {
+	for (tries = 0; tries < TRIES; tries++) {
 		bool usable;
 
 		if (session_run(&session, &cfg, &record, &err))
 			exit(failed("%s", err.text));
 		summary = record.res.summary;
+		ns_per_tick = 1e9 / (double)record.res.clock.hz;
 		usable = record_ok(&record) && !*sm_fact(&record.res, SM_WARNING, "disturbed");
 		record_free(&record);
 		if (usable)
@@ -68,7 +71,9 @@ struct probe {
 	u32 slot[2] sm_padded;
 	u32 turns[2][PROBE_THINKS];
 	u32 ready sm_padded;
-	u64 ns[2] sm_padded;
+	u64 began_ticks[2] sm_padded;
+	u64 ticks[2];
+	u64 longest_ticks[2]; /* of a batch */
 };
 
 static sm_inline u64 multiply(u64 value, u32 turns)
@@ -86,21 +91,21 @@ static SM_PLACED double multiply_ns(void)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(ns); i++) {
-		u64 began = sm_host_ns(), product = multiply(0, 50000);
+		u64 began = sm_ticks_ordered(), product = multiply(0, 50000);
 
 		asm volatile("" ::"r"(product));
-		ns[i] = (double)(sm_host_ns() - began) / 50000;
+		ns[i] = (double)(sm_ticks_ordered() - began) * ns_per_tick / 50000;
 	}
 	return bench_median(ns, ARRAY_SIZE(ns));
 }
 
-static SM_PLACED u64 probe_ops(struct probe *probe, u32 index, u32 count)
+static SM_PLACED u64 probe_batch(struct probe *probe, u32 index, u32 first)
 {
 	const u32 *turns = probe->turns[index];
 	u64 product = 0, own = probe->slot[index];
 	u32 i;
 
-	for (i = 0; i < count; i++) {
+	for (i = first; i < first + PROBE_BATCH; i++) {
 		u32 *lock = &probe->slots[own + product].lock;
 		u32 *counter = &probe->slots[own + product].counter;
 		u64 seen;
@@ -112,33 +117,61 @@ static SM_PLACED u64 probe_ops(struct probe *probe, u32 index, u32 count)
 		sm_store(counter, seen + 1);
 		sm_arch_unlock(lock, SM_ARCH_PG_WIDTH);
 		asm volatile("" : "+r"(seen));
-		product = multiply(seen >> 32, turns[i % PROBE_THINKS]);
+		product = multiply(seen >> 32, turns[i]);
 	}
 	return product;
+}
+
+/* By the counter, since the clock is a costly system call in User-Mode Linux. */
+static void probe_pass(struct probe *probe, u32 index)
+{
+	u64 began = sm_ticks(), last = began, longest = 0;
+	u32 first;
+
+	for (first = 0; first < PROBE_THINKS; first += PROBE_BATCH) {
+		u64 now;
+
+		probe_batch(probe, index, first);
+		now = sm_ticks();
+		longest = sm_max(longest, now - last);
+		last = now;
+	}
+	probe->began_ticks[index] = began;
+	probe->ticks[index] = last - began;
+	probe->longest_ticks[index] = longest;
 }
 
 static void play(void *shared, u32 index)
 {
 	struct probe *probe = shared;
-	u64 began;
 
 	/* The first pass takes the page faults. */
-	probe_ops(probe, index, PROBE_THINKS);
+	probe_pass(probe, index);
 	__atomic_add_fetch(&probe->ready, 1, __ATOMIC_RELAXED);
 	while (sm_load(&probe->ready) < 2)
 		sm_relax();
-	began = sm_host_ns();
-	probe_ops(probe, index, PROBE_OPS);
-	probe->ns[index] = sm_host_ns() - began;
+	probe_pass(probe, index);
 }
 
+/* Try until neither side starts late or loses its CPU for a tenth of the time. */
 static double probe_ns(struct probe *probe, u32 first, u32 second)
 {
+	int tries;
+
 	probe->slot[0] = first;
 	probe->slot[1] = second;
-	probe->ready = 0;
-	bench_players(&session.usable, play, probe);
-	return (double)(probe->ns[0] + probe->ns[1]) / 2 / PROBE_OPS;
+	for (tries = 0; tries < TRIES; tries++) {
+		u64 ticks, lost;
+
+		probe->ready = 0;
+		bench_players(&session.usable, play, probe);
+		ticks = (probe->ticks[0] + probe->ticks[1]) / 2;
+		lost = sm_max(sm_distance(probe->began_ticks[0], probe->began_ticks[1]),
+			      sm_max(probe->longest_ticks[0], probe->longest_ticks[1]));
+		if (lost < ticks / 10)
+			return (double)ticks * ns_per_tick / PROBE_THINKS;
+	}
+	exit(failed("the CPUs are too busy to measure"));
 }
 
 /* These two give what an operation takes longer on a shared lock than on a lock of its own. */
