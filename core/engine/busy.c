@@ -120,7 +120,7 @@ static u64 ps_since(struct sm_thread *t, u64 began_ticks)
 static void measure_turn(struct sm_thread *t, u64 timing_ps)
 {
 	struct sm_speed *speed = &t->speed;
-	u64 turns = timing_ps / speed->turn_ps + 1, turn_ps[TIMINGS];
+	u64 turns = sm_max(timing_ps / speed->turn_ps, 1), turn_ps[TIMINGS];
 	u32 i;
 
 	for (i = 0; i < TIMINGS; i++) {
