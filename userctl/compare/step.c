@@ -236,8 +236,9 @@ static int run_round(struct comparison *run, size_t variant)
 		return run->failed ? EXIT_FAILED : EXIT_OK;
 	}
 	take_round(series, variant, &record);
+	/* The addresses of our own locks are free, however a busy machine makes it look. */
 	pace_learn(&series->pace, &contender->cfg, &record, now_seconds() - began,
-		   contender->address != series->address);
+		   run->plan.nr_locks && contender->address != series->address);
 	contender->address = series->address;
 	hold(run, &record);
 	series->spent_s += now_seconds() - began;

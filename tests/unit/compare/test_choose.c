@@ -288,6 +288,11 @@ static void rounds_are_as_short_as_they_may_be(void **state)
 
 static void a_costly_address_is_held_and_still_sampled(void **state)
 {
+	const struct sm_impl *impls[] = { sm_impl_find("tas"), sm_impl_find("tas") };
+	const struct compare_lock lock = { .name = "served", .impls = impls };
+
+	rig.plan.locks = &lock;
+	rig.plan.nr_locks = 1;
 	world.restart_ms = 80;
 	world.address_bias = 0.05;
 	rig.plan.nr_threads = 1;
