@@ -120,6 +120,8 @@ fails() {
 @test "a hang says where each backend was, and the next run has a new server" {
 	SETTINGS=test.driver=keep-lwlock records "driver threads=2 $BRIEF" "spin $BRIEF"
 	holds 'map(.status) == ["stuck", "ok"] and (.[0].run.reason | test("2 backends .*LWLockAcquire"))'
+	fails test.driver=one-spins 'driver threads=3' stuck 'Backend 1 was in spin_for_ever()' \
+		'2 backends were between operations'
 }
 
 # bats test_tags=slow

@@ -2,6 +2,7 @@
 /* A driver for tests/cli/pg-server.bats, which does what the setting test.driver says. */
 #include "postgres.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "storage/lwlock.h"
@@ -51,9 +52,11 @@ static pg_noinline void misbehave(void)
 
 	if (is("spin"))
 		spin_for_ever();
+	if (is("one-spins") && spinmod_backend == 1)
+		spin_for_ever();
 	if (is("keep-lwlock"))
 		LWLockAcquire(&room->lock, LW_EXCLUSIVE);
-	if (is("crash"))
+	if (is("crash") && !spinmod_backend)
 		*(volatile int *)NULL = 0; /* NOLINT: it is meant to */
 	if (is("error"))
 		elog(ERROR, "lost count at %d", 42);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns the stacks that a server's processes reported into names of functions. */
 #include "userctl/base/memory.h"
+#include "userctl/pg/operations.h"
 #include "userctl/pg/places.h"
 #include "userctl/pg/symbols.h"
 
@@ -38,7 +39,17 @@ static bool says_nothing(const struct symbol *symbol)
 	return false;
 }
 
-/* A server's process that waits for its latch has nothing to do; one of ours, for a command. */
+/* Whether @name is of an operation's own file: one of its loops, or its set-up. */
+static bool is_operation(const char *name)
+{
+	size_t i;
+
+	for (i = 0; starts(name, "sm_pg_") && i < PG_NR_OPERATIONS; i++)
+		if (starts(name + strlen("sm_pg_"), pg_operations[i].id))
+			return true;
+	return false;
+}
+
 static struct group describe(const struct sm_pg_place *place, const struct symbols *symbols)
 {
 	struct group group = { .backend = place->backend, .count = 1 };
@@ -48,17 +59,34 @@ static struct group describe(const struct sm_pg_place *place, const struct symbo
 		/* A return address may lie just past its function. */
 		const struct symbol *symbol = symbols_at(symbols, place->frames[i] - 1) ?:
 						      symbols_at(symbols, place->frames[i]);
-		const char *name = symbol ? symbol->name : "";
 
-		if (!strcmp(name, "sm_host_wait") || !strcmp(name, "spinmod_conduct") ||
-		    (place->backend < 0 && starts(name, "WaitEventSetWait")))
-			group.doing = DOING_NOTHING;
-		if (!strcmp(name, "sm_run_thread") || !strcmp(name, "spinmod_serve"))
+		if (!symbol)
+			continue;
+		if (is_operation(symbol->name))
 			break;
-		if (symbol && !says_nothing(symbol) && group.nr_frames < FRAMES_SAID)
-			group.frames[group.nr_frames++] = name;
+		/* The engine's own waits, the conductor, and a server's process at its latch. */
+		if (!strcmp(symbol->name, "sm_run_thread") ||
+		    !strcmp(symbol->name, "spinmod_conduct") ||
+		    (!strcmp(symbol->name, "spinmod_serve") && !group.nr_frames) ||
+		    (place->backend < 0 && starts(symbol->name, "WaitEventSetWait")))
+			group.doing = DOING_NOTHING;
+		if (!strcmp(symbol->name, "spinmod_serve"))
+			break;
+		if (!says_nothing(symbol) && group.nr_frames < FRAMES_SAID)
+			group.frames[group.nr_frames++] = symbol->name;
 	}
 	return group;
+}
+
+/* A backend that fails after it was asked reports twice, and the last report counts. */
+static bool reports_again(const struct sm_pg_place *place, const struct sm_pg_place *end)
+{
+	const struct sm_pg_place *later;
+
+	for (later = place + 1; place->backend >= 0 && later < end; later++)
+		if (later->backend == place->backend)
+			return true;
+	return false;
 }
 
 static bool same_place(const struct group *a, const struct group *b)
@@ -116,7 +144,8 @@ void places_say(const struct sm_pg_place *places, size_t count, const char *prog
 	for (i = 0; i < count; i++) {
 		struct group group = describe(&places[i], &symbols);
 
-		if (group.backend < 0 && group.doing == DOING_NOTHING)
+		if ((group.backend < 0 && group.doing == DOING_NOTHING) ||
+		    reports_again(&places[i], places + count))
 			continue;
 		for (j = 0; j < nr_groups && !same_place(&groups[j], &group); j++)
 			;
