@@ -175,7 +175,7 @@ records_hold() {
 @test "pairs run in an order and then its reverse, each pair on a line of its own" {
 	records_hold 'map(select(.plan.pair)) | group_by(.plan.series)[0] |
 		[range(0; length; 6) as $i | .[$i:$i + 6] | map(.plan.variant)] |
-		length >= 3 and all(. == reverse) and (unique | length > 1)'
+		length >= 3 and all(. == reverse)'
 	records_hold 'map(select(.plan.pair)) | all(.config.seed == 1 + .plan.pair)'
 }
 

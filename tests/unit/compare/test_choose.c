@@ -319,6 +319,21 @@ static void a_small_file_costs_no_rounds(void **state)
 	assert_in_range(rig.result.rows[1].pairs, pairs * 95 / 100, pairs * 105 / 100);
 }
 
+/* How many rounds a real machine makes is its own affair, so this is not left to one. */
+static void the_order_of_rounds_is_random(void **state)
+{
+	size_t leads = 0, orders = 0, i;
+
+	rig.plan.nr_threads = 1;
+	rig.plan.round_ms = 1;
+	compare(2);
+	/* After two pilots, each order and its reverse are four records. */
+	for (i = 2; i < rig.records.count; i += 4, orders++)
+		leads += plan_number(&rig.records.items[i], PLAN_VARIANT);
+	assert_in_range(orders, 300, 340);
+	assert_in_range(leads, orders * 4 / 10, orders * 6 / 10);
+}
+
 static void the_heavier_series_is_first(void **state)
 {
 	rig.plan.weights = (const double[]){ 1, 6 };
@@ -360,6 +375,7 @@ int main(void)
 		simulated(rounds_are_as_short_as_they_may_be),
 		simulated(a_costly_address_is_held_and_still_sampled),
 		simulated(a_small_file_costs_no_rounds),
+		simulated(the_order_of_rounds_is_random),
 		simulated(the_heavier_series_is_first),
 		simulated(only_contended_series_get_think_time),
 		simulated(the_others_go_on_without_a_broken_variant),
