@@ -102,9 +102,11 @@ summary() {
 
 @test "--resume keeps every record, with the same settings, and makes no round twice" {
 	zcat cut.rec.gz | cmp - <(zcat box.rec.gz | head -c "$(zcat cut.rec.gz | wc -c)")
-	"$SPINCTL" show --format json box.rec.gz | jq -se '
+	"$SPINCTL" show --format json box.rec.gz |
+		jq -se --argjson before "$(zgrep -c '^end ' cut.rec.gz)" '
+		any(.[$before:][]; .plan.kind == "compare") and
 		(map(.plan.survey) | unique | length == 1) and
-		(map(select(.plan.kind == "compare" and (.plan.pilot | not))) | length > 100 and
+		(map(select(.plan.kind == "compare" and (.plan.pilot | not))) |
 			all(.plan.base | contains("seed=7")) and
 			([.[] | .plan as $plan | (.rounds[]?.pair // $plan.pair) as $pair |
 				$plan | [.id, .part, .series, $pair, .variant]] | length == (unique | length)))'
