@@ -16,7 +16,7 @@ for name in ${OPERATIONS:-spin lwlock-shared buffer-pin}; do
 	read -r ours bare < <("$SPINCTL" show --each --format json rounds.rec | jq -rs --arg name "$name" '
 		def ns($impl): map(select(.config.impl == $impl and .status == "ok")) |
 			group_by([.plan.variant, .impl.placement]) |
-			map(map(.summary.per_op_ns) | sort | .[length / 2 | floor]) | add / length;
+			map(map(.summary.ns_per_op) | sort | .[length / 2 | floor]) | add / length;
 		"\(ns($name)) \(ns("driver") / '$TURNS')"')
 	target "pg: $name / a plain loop" "$(jq -n "$ours / $bare")" 0 1.03 \
 		"$(printf '%.2f against %.2f ns' "$ours" "$bare")" || status=1

@@ -7,7 +7,7 @@
 #include "userctl/base/message.h"
 #include "userctl/base/words.h"
 #include "userctl/pg/server.h"
-#include "userctl/pg/symbols.h"
+#include "userctl/pg/watch.h"
 #include "userctl/run/backend.h"
 
 #define MAKE                                                       \
@@ -28,19 +28,13 @@ struct hosted {
 	u32 learnt[SERVER_MAX_BACKENDS + 1];
 };
 
-/* The entries of functions to watch, each once, and whether a backend entered them. */
-struct watch {
-	s64 *addresses;
-	size_t count;
-	struct sm_text entered;
-};
-
 struct server {
 	const struct side *side;
 	char *driver; /* its whole path, or NULL */
 	char *driver_source;
 	u32 orders;
 	struct cluster cluster;
+	struct symbols symbols;
 	struct watch watch; /* empty but in server_observe() */
 	struct hosted operations[PG_NR_OPERATIONS];
 };
@@ -96,6 +90,7 @@ void server_free(struct server *server)
 	if (!server)
 		return;
 	cluster_free(&server->cluster);
+	symbols_free(&server->symbols);
 	for (i = 0; i < PG_NR_OPERATIONS; i++)
 		free(server->operations[i].left_out);
 	free(server->driver);
@@ -402,98 +397,39 @@ void server_stop(struct server *server)
 	cluster_stop(&server->cluster);
 }
 
-/* Observing. */
-
-static bool in_file(const struct symbol *symbol, const char *path)
+/* The first order's, which is the one that is observed. */
+static bool know_symbols(struct server *server)
 {
-	return symbol->file && path && !strcmp(basename(symbol->file), basename(path));
-}
+	char *program = cluster_program(&server->cluster, 0);
+	bool known = server->symbols.count || symbols_read(&server->symbols, program);
 
-/*
- * Whether @function is a static one of its file.  If not, it is the global of
- * that name, or its file is not known as the linker knows it.
- */
-static bool is_static(const struct symbols *symbols, const struct server_function *function)
-{
-	size_t i;
-
-	for (i = 0; i < symbols->count; i++)
-		if (!symbols->items[i].clone && in_file(&symbols->items[i], function->file) &&
-		    !strcmp(symbols->items[i].name, function->name))
-			return true;
-	return false;
-}
-
-static bool stands_for(const struct symbol *symbol, const struct server_function *function,
-		       bool static_one)
-{
-	if (strcmp(symbol->name, function->name) != 0)
-		return false;
-	if (in_file(symbol, function->file) || !function->file || !*function->file)
-		return true;
-	/* A driver's functions are compiled as a part of this file. */
-	return !static_one && (!symbol->file || in_file(symbol, "call.c"));
-}
-
-static size_t watch_index(struct watch *watch, s64 address)
-{
-	size_t i;
-
-	for (i = 0; i < watch->count; i++)
-		if (watch->addresses[i] == address)
-			return i;
-	watch->addresses = room_for_one(watch->addresses, watch->count, sizeof(address));
-	watch->addresses[watch->count] = address;
-	return watch->count++;
-}
-
-/* Before the run this fills @watch, and after it, it reads it. */
-static void match(struct watch *watch, const struct symbols *symbols,
-		  struct server_function *function)
-{
-	bool static_one = is_static(symbols, function);
-	size_t i, index;
-
-	for (i = 0; i < symbols->count; i++) {
-		if (!stands_for(&symbols->items[i], function, static_one))
-			continue;
-		index = watch_index(watch, symbols->items[i].address);
-		function->ran |= index < watch->entered.len && watch->entered.data[index];
-	}
+	free(program);
+	return known;
 }
 
 int server_observe(struct server *server, struct session *session, const struct sm_config *cfg,
 		   struct server_function *functions, size_t count, struct record *record,
 		   struct sm_error *err)
 {
-	struct sm_config *brief = xcalloc(1, sizeof(*brief));
-	char *program = cluster_program(&server->cluster, 0);
-	struct symbols symbols;
-	int ret = EXIT_FAILED;
-	size_t i;
+	struct sm_config *brief;
+	int ret;
 
+	*record = (struct record){ 0 };
+	if (!know_symbols(server)) {
+		sm_fail(err, "nm cannot list the functions of the server");
+		return EXIT_FAILED;
+	}
+	brief = xcalloc(1, sizeof(*brief));
 	*brief = *cfg;
 	brief->duration_ns = OBSERVE_NS;
 	brief->warmup_ns = 0;
 	brief->placement = 0;
 	brief->given |=
 		SM_PARAM_BIT(DURATION_MS) | SM_PARAM_BIT(WARMUP_MS) | SM_PARAM_BIT(PLACEMENT);
-	*record = (struct record){ 0 };
-	if (symbols_read(&symbols, program)) {
-		for (i = 0; i < count; i++)
-			match(&server->watch, &symbols, &functions[i]);
-		ret = session_run(session, brief, record, err);
-		for (i = 0; i < count; i++)
-			match(&server->watch, &symbols, &functions[i]);
-		server_stop(server);
-	} else {
-		sm_fail(err, "nm cannot list the functions of the server");
-	}
-	free(server->watch.addresses);
-	sm_text_free(&server->watch.entered);
-	server->watch = (struct watch){ 0 };
-	symbols_free(&symbols);
-	free(program);
+	watch_choose(&server->watch, &server->symbols, functions, count);
+	ret = session_run(session, brief, record, err);
+	watch_finish(&server->watch, &server->symbols, functions, count);
+	server_stop(server);
 	free(brief);
 	return ret;
 }

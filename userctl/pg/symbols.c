@@ -28,6 +28,11 @@ static void take_line(struct symbols *symbols, char *line, const char **file)
 	symbols->items[symbols->count++] = symbol;
 }
 
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct symbol *)a)->name, ((const struct symbol *)b)->name);
+}
+
 bool symbols_read(struct symbols *symbols, const char *program)
 {
 	const struct program nm = { .argv = ARGV("nm", "-a", "-p", "-P", program) };
@@ -48,6 +53,8 @@ bool symbols_read(struct symbols *symbols, const char *program)
 			origin = symbols->items[i].address;
 	for (i = 0; i < symbols->count; i++)
 		symbols->items[i].address -= origin;
+	if (symbols->count)
+		qsort(symbols->items, symbols->count, sizeof(*symbols->items), by_name);
 	return !ret && origin;
 }
 
@@ -55,6 +62,19 @@ void symbols_free(struct symbols *symbols)
 {
 	free(symbols->items);
 	sm_text_free(&symbols->text);
+}
+
+const struct symbol *symbols_named(const struct symbols *symbols, const char *name, size_t *count)
+{
+	const struct symbol key = { .name = name }, *end = symbols->items + symbols->count;
+	const struct symbol *first =
+		bsearch(&key, symbols->items, symbols->count, sizeof(key), by_name);
+
+	while (first && first > symbols->items && !by_name(first - 1, &key))
+		first--;
+	for (*count = 0; first && first + *count < end && !by_name(first + *count, &key); ++*count)
+		;
+	return first;
 }
 
 const struct symbol *symbols_at(const struct symbols *symbols, s64 address)

@@ -14,7 +14,7 @@ struct symbol {
 };
 
 struct symbols {
-	struct symbol *items;
+	struct symbol *items; /* by name */
 	size_t count;
 	struct sm_text text; /* that they point into */
 };
@@ -22,6 +22,8 @@ struct symbols {
 /* False if nm cannot read @program.  Free them either way. */
 bool symbols_read(struct symbols *symbols, const char *program);
 void symbols_free(struct symbols *symbols);
+/* The first of the @count that are called @name. */
+const struct symbol *symbols_named(const struct symbols *symbols, const char *name, size_t *count);
 /* The function that holds @address, or NULL. */
 const struct symbol *symbols_at(const struct symbols *symbols, s64 address);
 
