@@ -5,6 +5,7 @@
 load ../helpers
 
 CODE=$ROOT/build/tests/pg-code
+FLAGS='-O2 -fPIC -ffunction-sections -fdata-sections'
 
 setup_file() { make -s -C "$ROOT" build/tests/pg-code; }
 
@@ -32,9 +33,12 @@ setup() {
 
 # build FOLDER SED_SCRIPT
 build() {
-	mkdir -p "$1/o"
+	mkdir -p "$1"/{o,build/src}
+	ln -sfn "$ROOT" "$1/spinmod"
+	printf 'CC = %s\nCFLAGS = %s\n' "$CC" "$FLAGS" >"$1/build/src/Makefile.global"
 	sed -E "$2" base.c >"$1/file.c"
-	(cd "$1" && $CC -O2 -fPIC -ffunction-sections -fdata-sections -c file.c -o o/file.o)
+	# shellcheck disable=SC2086 # several words
+	(cd "$1" && $CC $FLAGS -c file.c -o o/file.o)
 }
 
 # differs SED_SCRIPT WHAT: as in "edited function f, added data d".
@@ -42,7 +46,8 @@ differs() {
 	local found
 
 	build after "$1"
-	found=$("$CODE" objects before after | cut -d ' ' -f 1-3 | paste -sd , | sed 's/,/, /g')
+	"$CODE" objects "$PWD"/{before,after} >found
+	found=$(cut -d ' ' -f 1-3 found | paste -sd , | sed 's/,/, /g')
 	[[ $found == "$2" ]] || { echo "$CC, $1: '$found', not '$2'" && false; }
 }
 
@@ -71,6 +76,14 @@ assert_differences() {
 @test "with clang" { assert_differences clang; }
 @test "for arm64" { assert_differences aarch64-linux-gnu-gcc; }
 
+@test "with -flto, whose objects have no machine code" {
+	for CC in 'gcc -flto' 'clang -flto'; do
+		build before ''
+		differs '1i/* Every line moves down. */' ''
+		differs 's/"first"/"fyrst"/' 'edited function uses_string'
+	done
+}
+
 # bats test_tags=slow
 @test "for POWER, in both byte orders, and for RISC-V" {
 	assert_differences powerpc64le-linux-gnu-gcc
@@ -83,8 +96,8 @@ assert_differences() {
 	build before ''
 	build after '/^double/d'
 	grep '^double' base.c | gcc -O2 -fPIC -ffunction-sections -xc -c - -o after/o/other.o
-	run -0 "$CODE" objects before after
+	run -0 "$CODE" objects "$PWD"/{before,after}
 	[[ -z $output ]]
 	rm after/o/*
-	run -1 "$CODE" objects before after
+	run -1 "$CODE" objects "$PWD"/{before,after}
 }

@@ -50,12 +50,21 @@ static void print_ordering(struct ordering *ordering, double seconds)
 
 static int compare_objects(char **folders)
 {
-	struct side first = { .dir = folders[0], .label = folders[0] };
-	struct side side = { .dir = folders[1], .label = folders[1] };
-	struct difference difference;
-	int ret = difference_in(&first, &side, ARGV("o"), &difference);
+	struct difference difference = { 0 };
+	struct workspace workspace;
+	int ret = workspace_open(&workspace), i;
+	struct side sides[2];
 
+	for (i = 0; i < 2; i++)
+		sides[i] = (struct side){ .dir = folders[i],
+					  .label = folders[i],
+					  .cc = "",
+					  .cflags = "",
+					  .configure = "",
+					  .workspace = &workspace };
+	ret = ret ?: difference_in(&sides[0], &sides[1], ARGV("o"), &difference);
 	print_difference(&difference);
+	workspace_close(&workspace);
 	return ret;
 }
 
