@@ -428,6 +428,21 @@ static char *copy(const char *text)
 	return text ? xasprintf("%s", text) : NULL;
 }
 
+/* Whether it is what befell an inline operation, and so all who use that. */
+static bool is_from_header(const struct listing *listing, const struct ordering_change *change,
+			   size_t from, const struct ordering *ordering)
+{
+	for (; from < ordering->count; from++) {
+		const struct routine *other =
+			listing_find(listing, "", ordering->changes[from].function);
+
+		if (other && strstr(other->object, PROBE) &&
+		    ordering_alike(&ordering->changes[from], change))
+			return true;
+	}
+	return false;
+}
+
 /* A server inlines static functions, and its hackers know them by their callers. */
 static void pass_to_callers(const struct listing *listing, size_t from, struct ordering *ordering)
 {
@@ -437,8 +452,10 @@ static void pass_to_callers(const struct listing *listing, size_t from, struct o
 		const struct ordering_change change = ordering->changes[at];
 		const struct routine *helper = listing_find(listing, "", change.function);
 
-		for (i = 0; change.weaker && helper && helper->is_static && i < listing->count;
-		     i++) {
+		if (!change.weaker || !helper || !helper->is_static ||
+		    is_from_header(listing, &change, from, ordering))
+			continue;
+		for (i = 0; i < listing->count; i++) {
 			const struct routine *caller = &listing->routines[i];
 			struct ordering_change passed = change;
 

@@ -60,7 +60,11 @@ int ordering_find(const struct side *first, const struct side *side, bool native
 		  struct ordering *ordering);
 void ordering_free(struct ordering *ordering);
 /* Whether the same befell two functions. */
-bool ordering_alike(const struct ordering_change *a, const struct ordering_change *b);
+static inline bool ordering_alike(const struct ordering_change *a, const struct ordering_change *b)
+{
+	return a->arch == b->arch && a->weaker == b->weaker && !strcmp(a->before, b->before) &&
+	       !strcmp(a->after, b->after) && !strcmp(a->moved ?: "", b->moved ?: "");
+}
 
 /* Append the names of the architectures with @status: "arm64 and riscv64".  Returns how many. */
 size_t ordering_name_archs(const struct ordering *ordering, enum arch_status status,

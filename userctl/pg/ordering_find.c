@@ -234,12 +234,6 @@ int ordering_find(const struct side *first, const struct side *side, bool native
 	return ret;
 }
 
-bool ordering_alike(const struct ordering_change *a, const struct ordering_change *b)
-{
-	return a->arch == b->arch && a->weaker == b->weaker && !strcmp(a->before, b->before) &&
-	       !strcmp(a->after, b->after) && !strcmp(a->moved ?: "", b->moved ?: "");
-}
-
 void ordering_free(struct ordering *ordering)
 {
 	size_t i;
