@@ -11,5 +11,10 @@ static sm_inline bool sm_pg_call(void *unused, struct sm_thread *t)
 	return true;
 }
 
-SM_PG_LOCKLESS(sm_pg_call, .prepare = spinmod_prepare, .setup = spinmod_setup,
-	       .teardown = spinmod_teardown);
+static void SM_SYMBOL(once)(void)
+{
+	spinmod_operation();
+}
+
+SM_PG_LOCKLESS(sm_pg_call, .once = SM_SYMBOL(once), .prepare = spinmod_prepare,
+	       .setup = spinmod_setup, .teardown = spinmod_teardown);

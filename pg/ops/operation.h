@@ -15,12 +15,13 @@
 #include "core/lock.h"
 #include "pg/ops/list.h"
 
-/* pg/ops/driver.h says when the three functions run.  Each may be NULL. */
+/* pg/ops/driver.h says when the first three functions run.  Each may be NULL. */
 struct sm_pg_operation {
 	struct sm_impl impl;
 	void (*prepare)(void);
 	void (*setup)(void);
 	void (*teardown)(void);
+	void (*once)(void); /* one operation, outside the engine */
 };
 
 #define SM_PG_DECLARE(id, name, kind, description)                              \

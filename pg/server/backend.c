@@ -130,6 +130,9 @@ static void sm_pg_obey(enum sm_pg_command command)
 	case SM_PG_SETUP:
 		sm_pg_pin(sm_pg->request.cpu[spinmod_backend]);
 		sm_pg_begin(sm_pg_operation->setup);
+		/* The first opens files and fills caches, which is not what the rounds measure. */
+		if (sm_pg->request.nr_watched && sm_pg_operation->once)
+			sm_pg_operation->once();
 		break;
 	case SM_PG_RUN:
 		sm_pg_run(sm_pg->run->threads[spinmod_backend]);

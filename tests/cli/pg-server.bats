@@ -96,11 +96,11 @@ fails() {
 }
 
 @test "a run is seen to enter the functions that it does, and no others" {
-	WATCH='LWLockAcquire LWLockWakeup:lwlock.c PinBuffer:bufmgr.c PinBuffer:other.c StrategyGetBuffer CommitTransaction' \
+	WATCH='LWLockAcquire LWLockWakeup:lwlock.c PinBuffer:bufmgr.c PinBuffer:other.c StrategyGetBuffer CommitTransaction mdopen' \
 		records 'atomic-add' 'lwlock threads=1' 'lwlock threads=4 hold_ns=20000' buffer-pin 'buffer-evict threads=1'
 	holds 'map(.impl.ran // "") | .[0] == "" and .[1] == "LWLockAcquire: " and
 		.[2] == "LWLockAcquire: LWLockWakeup:lwlock.c " and
-		(.[3] | contains("PinBuffer:bufmgr.c") and (test("other|Strategy|Commit") | not)) and
+		(.[3] | contains("PinBuffer:bufmgr.c") and (test("other|Strategy|Commit|mdopen") | not)) and
 		(.[4] | contains("StrategyGetBuffer"))'
 }
 
