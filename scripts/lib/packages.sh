@@ -6,13 +6,13 @@ PACKAGES_BUILD=(gcc make libc6-dev pkgconf libhwloc-dev libjansson-dev zlib1g-de
 PACKAGES_GUEST=(binutils cpio kmod libelf1 procps rsync xz-utils zstd)
 PACKAGES_UML=(bc bison flex)
 PACKAGES_TEST=(
-	bats bison bzip2 clang clang-format clang-tidy flex git gnuplot-nox jq libck-dev
-	libclang-rt-dev libcmocka-dev locales man-db patch perl postgresql postgresql-server-dev-all
-	shellcheck sparse trace-cmd
+	bats bison bzip2 ccache clang clang-format clang-tidy flex git gnuplot-nox jq libck-dev
+	libclang-rt-dev libcmocka-dev lld locales man-db patch perl postgresql-server-dev-all
+	shellcheck sparse trace-cmd unzip zip
 )
 PACKAGES_FULL=(
-	ansible-core chromium createrepo-c debhelper dh-dkms dkms dnf libc6-dev-arm64-cross lintian
-	qemu-user rpm zypper
+	ansible-core chromium createrepo-c debhelper dh-dkms dkms dnf lintian qemu-user
+	rpm zypper
 )
 
 # What the other distributions call those that building and measuring need.
