@@ -45,11 +45,12 @@ static void say_wait(struct sm_page *page, const struct sm_acquire *waits, const
 	sm_say(page, "%s took %s (median) or %s (mean);", deed,
 	       sm_page_reading(page, waits, waits->p50_ps).s, sm_page_ps(waits->mean_ps).s);
 	if (waits->count >= 20)
-		sm_say(page, " 90%% within %s,", sm_page_reading(page, waits, waits->p90_ps).s);
+		sm_say(page, " 90%% within %s%s", sm_page_reading(page, waits, waits->p90_ps).s,
+		       waits->count >= 200 ? "," : ";");
 	if (waits->count >= 200)
 		sm_say(page, " 99%% within %s.", sm_page_reading(page, waits, waits->p99_ps).s);
 	else
-		sm_say(page, " of only %llu timed.", waits->count);
+		sm_say(page, " only %llu timed.", waits->count);
 	sm_entry(page, label);
 }
 
