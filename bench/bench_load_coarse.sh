@@ -14,7 +14,7 @@ export PLACEMENTS=1
 
 mkdir -p "$copy"
 rsync -a --delete --exclude=/.git --exclude-from="$root/.gitignore" "$root/" "$copy/"
-printf '#define %s() (%s() / %d)\n' sm_ticks{,} "$divisor" sm_ticks_ordered{,} "$divisor" \
+printf '#define %s() ({ %s() / %d; })\n' sm_ticks{,} "$divisor" sm_ticks_ordered{,} "$divisor" \
 	>>"$copy/core/env.h"
 touch -r "$root/core/env.h" "$copy/core/env.h"
 make -s -j "$(nproc)" -C "$copy" BUILD=build PLACEMENTS=1 build/bench/bench_load

@@ -238,7 +238,7 @@ insmod_refuses() {
 	holds '.counters["task-clock"].count > .summary.measured_ns / 2'
 	holds '.counters["context-switches"].count | type == "number"'
 	# Under KVM there may be a PMU.
-	holds '.counters.cycles | .count > 0 or (.count == null and (.error | test("no PMU")))'
+	holds '.counters.cycles | .count > 0 or (.count == null and (.error | test("no counter")))'
 	holds '(.machine.emulated | not) or ([.counters.cycles.count, .counters.r01a2.count] == [null, null])'
 }
 
