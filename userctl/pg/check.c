@@ -4,6 +4,7 @@
 #include "userctl/base/message.h"
 #include "userctl/output/json.h"
 #include "userctl/pg/check.h"
+#include "userctl/pg/settings.h"
 
 #define SCHEDULE_LINES 23
 
@@ -66,6 +67,18 @@ static void read_line(struct check *check, char *line)
 	}
 }
 
+/* A line for each: a patch's new code may run only if a setting says so. */
+static int list_settings(const struct side *side, struct sm_text *lines)
+{
+	struct settings settings = {};
+	int ret = settings_parse(&settings, side->settings);
+
+	for (size_t i = 0; i < settings.count; i++)
+		sm_text_printf(lines, "%s\n", settings.items[i]);
+	settings_free(&settings);
+	return ret;
+}
+
 int check_run(const struct side *side, const struct check_request *request, struct check *check)
 {
 	const char **argv = xcalloc(request->changed_count + 5, sizeof(*argv));
@@ -78,16 +91,18 @@ int check_run(const struct side *side, const struct check_request *request, stru
 		.fault = "could not be checked",
 		.out = &check->report,
 	};
-	int ret;
+	struct sm_text settings = {};
+	int ret = list_settings(side, &settings);
 
 	argv[0] = "spinmod/pg/check/run";
 	argv[1] = seed.s;
 	argv[2] = schedules.s;
-	argv[3] = side->settings ? side->settings : "";
+	argv[3] = sm_text_str(&settings);
 	for (size_t i = 0; i < request->changed_count; i++)
 		argv[4 + i] = request->changed[i];
 	check->side = side;
-	ret = side_run(side, &step);
+	ret = ret ?: side_run(side, &step);
+	sm_text_free(&settings);
 	free(argv);
 	if (ret)
 		return ret;
