@@ -100,8 +100,8 @@ without() {
 	echo '#define MAGIC 1' >x.h
 	[[ $(sides headers "$asked" 'cflags=-include x.h' tree) == 'MAGIC "1"'*'not cached' ]]
 	mv "$SPINMOD_CACHE" moved
-	SPINMOD_CACHE=$PWD/moved
-	[[ $(sides headers "$asked" 'cflags=-include x.h' tree) == 'MAGIC "1"' ]]
+	[[ $(SPINMOD_CACHE=moved sides headers "$asked" 'cflags=-include x.h' tree) == 'MAGIC "1"' ]]
+	mv moved "$SPINMOD_CACHE"
 	echo '#define MAGIC 2' >x.h
 	[[ $(sides headers "$asked" 'cflags=-include x.h' tree) == 'MAGIC "2"'*'not cached' ]]
 }
