@@ -52,13 +52,13 @@ found() {
 	"$ROOT/tests/pg/make-patch" "$TREE" bug-no-second-attempt | patch -s -p1 -d tree
 	segments=$(wc -l </proc/sysvipc/shm)
 
-	run -1 pg tree --check-only
+	run -1 --separate-stderr pg tree --check-only
 	[[ ${lines[0]} == *'is wrong'* ]]
 	((${#lines[@]} <= 25))
 	seed=$(tr '\n' ' ' <<<"$output" | grep -oP -- '--check-seed +\K\d+')
 	grep -oP '^ +\K\d \w+ lwlock.c:\d+' <<<"$output" >shown
 
-	run -1 pg tree --check-only --check-seed "$seed" --check-schedules 1 --format json
+	run -1 --separate-stderr pg tree --check-only --check-seed "$seed" --check-schedules 1 --format json
 	jq -e --argjson seed "$seed" '.status == "stuck" and .check.status == "stuck" and
 		.check.schedules == 1 and (.check.failures | length == 1 and .[0].seed == $seed and
 		(.[0].steps | map(.backend) | unique == [1, 2]))' <<<"$output"
