@@ -144,8 +144,7 @@ static void judge_row(struct entries *series, struct compare_row *row,
 
 	rounds_judge(&series->rounds, row, result->nr_comparisons, result->margin);
 	/* A lock that does not exclude has no speed to speak of, and is no baseline. */
-	for_each_distance(at, row)
-	{
+	for_each_distance(at, row) {
 		if (!result->broken[0] && !result->broken[row->variant])
 			continue;
 		at->ratio = (struct interval){ NAN, NAN, NAN };
@@ -160,8 +159,9 @@ static void judge_row(struct entries *series, struct compare_row *row,
 	row->verdict = at->verdict;
 	row->needed_s = at->effort * (result->complete ? fmax(result->budget_s, result->wall_s) :
 							 result->wall_s);
-	for_each_distance(at, row) if (at->verdict != VERDICT_INCONCLUSIVE &&
-				       at->verdict != row->verdict) row->verdict = VERDICT_DEPENDS;
+	for_each_distance(at, row)
+		if (at->verdict != VERDICT_INCONCLUSIVE && at->verdict != row->verdict)
+			row->verdict = VERDICT_DEPENDS;
 }
 
 /* The rounds in which a thread lost its CPU are no use for a ratio, but they are the tail. */
@@ -199,8 +199,7 @@ static void measure_point(const struct entries *series, struct compare_row *row,
 	size_t count = 0;
 
 	at->point = row->point;
-	for_each_round(round, &series->rounds)
-	{
+	for_each_round(round, &series->rounds) {
 		if (round->variant != row->variant || !(round->counts_at & 1U << distance))
 			continue;
 		own[count++] = (struct round_pair){ round->ops, round->ns, round->ops, round->ns,
@@ -313,7 +312,8 @@ void compare_free(struct compare_result *result)
 	struct compare_row *row;
 
 	for_each_row(row, result)
-		for_each_distance(at, row) point_free(&at->point);
+		for_each_distance(at, row)
+			point_free(&at->point);
 	free(result->rows);
 	sm_facts_free(&result->warnings);
 	memset(result, 0, sizeof(*result));

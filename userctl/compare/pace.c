@@ -32,8 +32,8 @@
 #define WANTED_OVERHEADS 8
 /* How many rounds it takes to know their overhead. */
 #define OVERHEAD_ROUNDS 12
-/* Waiting for a busy CPU is overhead too, but there longer rounds are only disturbed more. */
-#define BUSY_ROUND_MS 10.0
+/* On a busy machine longer rounds are only disturbed more: they grow if fewer than this part are. */
+#define CALM_PART 10
 
 /* A step is what a crash can lose, and what one record pools. */
 #define STEP_MS 100.0
@@ -102,13 +102,13 @@ void pace_learn(struct pace *pace, const struct sm_config *cfg, const struct rec
 	/* Longer rounds would only make the addresses fewer. */
 	if (plan_flag(round, PLAN_PILOT) || (changed && pace_holds_address(pace)))
 		return;
-	pace->overhead_ms += overhead_ms;
 	pace->rounds++;
+	pace->disturbed += record_disturbed(round);
 }
 
 void pace_adjust(struct pace *pace)
 {
-	double mean_ms = pace->overhead_ms / (double)pace->rounds, before_ms = pace->round_ms;
+	double before_ms = pace->round_ms;
 	double longest_ms = floor(pace->share_ms / WANTED_PAIRS / LEAST_ROUND_MS) * LEAST_ROUND_MS;
 
 	if (pace->fixed) {
@@ -117,17 +117,15 @@ void pace_adjust(struct pace *pace)
 	}
 	if (pace->asleep_ns > fmax(TELLING_SLEEPS * pace->thread_ns, STRAY_SLEEP_MS * SM_NS_PER_MS))
 		pace->wanted_ms = fmax(pace->wanted_ms, LONG_ROUND_MS);
-	if (pace->rounds >= OVERHEAD_ROUNDS && pace->round_ms < LEAST_OVERHEADS * mean_ms)
-		pace->wanted_ms =
-			fmax(pace->wanted_ms,
-			     fmin(WANTED_OVERHEADS * mean_ms,
-				  fmax(BUSY_ROUND_MS, WANTED_OVERHEADS * pace->least_overhead_ms)));
+	if (pace->rounds >= OVERHEAD_ROUNDS && CALM_PART * pace->disturbed < pace->rounds &&
+	    pace->round_ms < LEAST_OVERHEADS * pace->least_overhead_ms)
+		pace->wanted_ms = fmax(pace->wanted_ms, WANTED_OVERHEADS * pace->least_overhead_ms);
 	/* Below the overhead, shorter rounds make hardly more pairs. */
 	longest_ms = fmax(longest_ms, pace->rounds ? floor(pace->least_overhead_ms) : 0);
 	pace->round_ms = fmax(fmin(ceil(pace->wanted_ms), longest_ms), pace->least_ms);
 	if (pace->round_ms != before_ms) {
 		pace->rounds = 0;
-		pace->overhead_ms = 0;
+		pace->disturbed = 0;
 	}
 }
 

@@ -16,10 +16,10 @@ struct pace {
 	double least_ms; /* however small the share is */
 	bool fixed;
 
-	/* What it has cost to start rounds, since their length last changed. */
+	/* Since their length last changed. */
 	size_t rounds;
-	double overhead_ms;
-	/* The least for one round: of all, and of those that changed the code's address. */
+	size_t disturbed;
+	/* The least that starting a round has cost: of all, and of those that changed the code's address. */
 	double least_overhead_ms;
 	double least_change_ms;
 

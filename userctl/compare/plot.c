@@ -54,8 +54,7 @@ static void put_tics(const struct compare_result *result, struct plot *plot, boo
 
 	sm_text_printf(&plot->script, "set %s scale 0 (", verdicts ? "y2tics" : "ytics");
 	for_each_row(row, result) {
-		for_each_distance(at, row)
-		{
+		for_each_distance(at, row) {
 			char *text;
 
 			if (!drawn(at))
@@ -112,8 +111,7 @@ bool compare_plot(const struct compare_result *result, struct plot *plot)
 	char *title;
 
 	for_each_row(row, result) {
-		for_each_distance(at, row)
-		{
+		for_each_distance(at, row) {
 			double from = fmin(at->ratio.low, at->ratio.value);
 			double to = fmax(at->ratio.high, at->ratio.value);
 

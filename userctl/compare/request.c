@@ -120,7 +120,8 @@ int compare_gate(const struct compare_result *result, const bool *fatal)
 		enum verdict verdict = row->verdict;
 		char *sentence;
 
-		for_each_distance(at, row) verdict = fatal[at->verdict] ? at->verdict : verdict;
+		for_each_distance(at, row)
+			verdict = fatal[at->verdict] ? at->verdict : verdict;
 		if (!row->baseline || !fatal[verdict])
 			continue;
 		sentence = compare_sentence(result, row, NULL);

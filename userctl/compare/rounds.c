@@ -77,9 +77,9 @@ static size_t list_transfers(const struct rounds *rounds, enum quality worst, do
 	const struct round *round;
 	size_t count = 0;
 
-	for_each_round(round, rounds) if (!round->variant && round->quality <= worst &&
-					  !isnan(round->transfer_ns)) ns[count++] =
-		round->transfer_ns;
+	for_each_round(round, rounds)
+		if (!round->variant && round->quality <= worst && !isnan(round->transfer_ns))
+			ns[count++] = round->transfer_ns;
 	return count;
 }
 
@@ -100,8 +100,9 @@ void rounds_survey(struct rounds *rounds)
 
 	if (rounds->count) {
 		qsort(rounds->items, rounds->count, sizeof(*round), by_place);
-		for_each_round(round, rounds) if (round->pair != kept->pair ||
-						  round->variant != kept->variant) *++kept = *round;
+		for_each_round(round, rounds)
+			if (round->pair != kept->pair || round->variant != kept->variant)
+				*++kept = *round;
 		rounds->count = kept + 1 - rounds->items;
 	}
 	find_distances(rounds);
@@ -133,8 +134,7 @@ static void match_up(struct rounds *rounds, struct compare_row *row, struct matc
 	size_t counts[NR_QUALITIES] = { 0 }, count = 0, usable, i;
 	struct round *base = NULL, *round;
 
-	for_each_round(round, rounds)
-	{
+	for_each_round(round, rounds) {
 		if (!round->variant)
 			base = round;
 		if (round->variant != row->variant || !base || base->pair != round->pair)

@@ -304,8 +304,9 @@ static void resume(struct comparison *run, const struct records *records)
 			drop_variant(run, variant);
 	}
 	for (series = run->series; series < run->series + run->nr_series; series++) {
-		for_each_round(round, &series->rounds) if (round->pair < INT32_MAX) series->pairs =
-			sm_max(series->pairs, (round->pair | 1) + 1);
+		for_each_round(round, &series->rounds)
+			if (round->pair < INT32_MAX)
+				series->pairs = sm_max(series->pairs, (round->pair | 1) + 1);
 		series->address = series->pairs;
 		choose_assess(run, series);
 	}

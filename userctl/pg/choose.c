@@ -88,8 +88,7 @@ static int watch_all(struct pg_job *job, struct session *session, u32 ops)
 	size_t i;
 
 	progress_start("looking for changed code", 0.3 * __builtin_popcount(ops));
-	for_each_op(op, ops)
-	{
+	for_each_op(op, ops) {
 		for (i = 1; i < job->nr_sides && !ret && !side_is_wrong(job, 0); i++) {
 			struct entrant *entrant = &job->entrants[i];
 
@@ -116,10 +115,10 @@ static void go_by_files(struct pg_job *job, const struct entrant *entrant)
 
 		if (!spins && !same_text(entrant->functions[i].file, "lwlock.c"))
 			continue;
-		for_each_op(op, BUILT_IN_OPS) if (op->kind != PG_OP_ATOMIC &&
-						  op->kind != PG_OP_CALL &&
-						  (spins || op->kind != PG_OP_SPINLOCK))
-			job->changed |= OP_BIT(op);
+		for_each_op(op, BUILT_IN_OPS)
+			if (op->kind != PG_OP_ATOMIC && op->kind != PG_OP_CALL &&
+			    (spins || op->kind != PG_OP_SPINLOCK))
+				job->changed |= OP_BIT(op);
 	}
 }
 

@@ -10,8 +10,9 @@ static const struct pg_operation *owner_of(const struct change *change)
 
 	if (!strncmp(change->file, "src/", strlen("src/")))
 		return NULL;
-	for_each_op(op, ~0U) if (!strncmp(file, op->id, strlen(op->id)) &&
-				 file[strlen(op->id)] == '.') return op;
+	for_each_op(op, ~0U)
+		if (!strncmp(file, op->id, strlen(op->id)) && file[strlen(op->id)] == '.')
+			return op;
 	return NULL;
 }
 
@@ -46,8 +47,7 @@ static int compile_operations(struct pg_job *job, size_t side)
 
 	if (ret)
 		return ret;
-	for_each_op(op, BUILT_IN_OPS | job->asked)
-	{
+	for_each_op(op, BUILT_IN_OPS | job->asked) {
 		if (!server_left_out(server, op))
 			continue;
 		job->left_out |= OP_BIT(op);

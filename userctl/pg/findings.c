@@ -43,7 +43,8 @@ static void put_operations(u32 ops, struct sm_text *out)
 	struct list list = { .whole = true };
 	const struct pg_operation *op;
 
-	for_each_op(op, ops) list_add(&list, op->name);
+	for_each_op(op, ops)
+		list_add(&list, op->name);
 	list_put(&list, out);
 }
 
@@ -201,7 +202,8 @@ static void say_operations(const struct pg_job *job, struct sm_text *out)
 		put_operations(passed_over, out);
 		sm_text_puts(out, ".\n");
 	}
-	for_each_op(op, job->left_out & (job->asked ?: BUILT_IN_OPS)) say_left_out(job, op, out);
+	for_each_op(op, job->left_out & (job->asked ?: BUILT_IN_OPS))
+		say_left_out(job, op, out);
 }
 
 struct pg_findings pg_findings_make(const struct pg_job *job)

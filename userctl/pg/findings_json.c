@@ -7,7 +7,8 @@ static json_t *json_operations(u32 ops)
 	const struct pg_operation *op;
 	json_t *array = json_array();
 
-	for_each_op(op, ops) json_push(array, json_text(op->name));
+	for_each_op(op, ops)
+		json_push(array, json_text(op->name));
 	return array;
 }
 

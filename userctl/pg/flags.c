@@ -8,7 +8,8 @@ static int unknown_operation(const char *name)
 	struct sm_error allowed = { "" };
 	const struct pg_operation *op;
 
-	for_each_op(op, BUILT_IN_OPS) sm_fail_more(&allowed, "%s, ", op->name);
+	for_each_op(op, BUILT_IN_OPS)
+		sm_fail_more(&allowed, "%s, ", op->name);
 	return bad_input("lock=%s: unknown operation; allowed: %sall", sm_excerpt(name).s,
 			 allowed.text);
 }
@@ -22,7 +23,9 @@ static int add_operations(const char *list, u32 *ops)
 	while (!ret && (word = strsep(&rest, ","))) {
 		u32 named = sm_same_name(word, "all") ? BUILT_IN_OPS : 0;
 
-		for_each_op(op, ~0U) if (sm_same_name(word, op->name)) named = OP_BIT(op);
+		for_each_op(op, ~0U)
+			if (sm_same_name(word, op->name))
+				named = OP_BIT(op);
 		if (!named)
 			ret = unknown_operation(word);
 		*ops |= named;
@@ -112,7 +115,9 @@ u32 job_suited(const struct pg_job *job, u32 ops)
 {
 	const struct pg_operation *op;
 
-	for_each_op(op, ops) if (unsuited(job, op)) ops &= ~OP_BIT(op);
+	for_each_op(op, ops)
+		if (unsuited(job, op))
+			ops &= ~OP_BIT(op);
 	return ops;
 }
 
@@ -120,8 +125,10 @@ int job_check_suited(const struct pg_job *job, u32 ops)
 {
 	const struct pg_operation *op;
 
-	for_each_op(op, ops) if (unsuited(job, op)) return bad_input(
-		"%s: does not apply to --lock %s", unsuited(job, op), op->name);
+	for_each_op(op, ops)
+		if (unsuited(job, op))
+			return bad_input("%s: does not apply to --lock %s", unsuited(job, op),
+					 op->name);
 	return EXIT_OK;
 }
 

@@ -101,7 +101,8 @@ static int compare_sides(struct pg_job *job, struct session *session, const stru
 	plan->base = &lineup->base;
 	plan->owner = (struct plan_owner){ .command = "pg", .once = once };
 	add_sides(job, plan, lineup);
-	for_each_op(op, job->measured) add_operation(job, plan, lineup, op);
+	for_each_op(op, job->measured)
+		add_operation(job, plan, lineup, op);
 	if (job->runs_pgbench)
 		add_pgbench(job, plan, lineup);
 	plan->budget_s = plan->budget_s ?: default_budget(job, plan);

@@ -19,6 +19,7 @@ static struct world {
 	double disturbed_chance;
 	double sleep_share;
 	double overhead_ms;
+	double disturbed_share;
 	double restart_ms; /* of a round at another address than its side's last */
 	bool broken; /* the variant labelled "bad" fails */
 
@@ -96,6 +97,8 @@ int __wrap_session_run(struct session *session, const struct sm_config *cfg, str
 		world.far ^= uniform(&world.random) < world.flip_chance;
 		res->transfer.after_ps = world.far ? 120000 : 30000;
 	}
+	if (world.disturbed_share && uniform(&world.random) < world.disturbed_share)
+		record_set(record, SM_WARNING, "disturbed", "invented");
 	if (variant)
 		rate *= world.far && cfg->threads > 1 ? world.far_truth : world.truth;
 	if (uniform(&world.random) < world.disturbed_chance) {
@@ -282,6 +285,9 @@ static void rounds_are_as_short_as_they_may_be(void **state)
 	assert_near(round_ms_with(0.3, 0.02, 2), 4);
 	assert_near(round_ms_with(0.3, 0.1, 10), 50);
 	assert_near(round_ms_with(0.3, 0.1, 0.96), 10);
+	/* On a busy machine, long rounds would all be spoilt. */
+	world.disturbed_share = 0.4;
+	assert_near(round_ms_with(4.99, 0, 10), 4);
 	rig.plan.round_ms = 1.5;
 	assert_near(round_ms_with(10, 0.1, 1), 1.5);
 }
