@@ -147,6 +147,7 @@ int spinmod_start_detached(struct spinmod *mod, struct sm_config *cfg, struct sm
 unwind:
 	up(&mod->turn);
 	kthread_stop(collector);
+	sm_kept_free(&mod->kept);
 	spinmod_check_for_leaks();
 	return PTR_ERR(mod->detached);
 }
@@ -160,6 +161,7 @@ void spinmod_runner_init(struct spinmod *mod, bool emulated)
 	preempt_disable();
 	sm_machine_init(&mod->machine, SM_BACKEND_KERNEL, emulated, CALIBRATION_NS);
 	preempt_enable();
+	mod->machine.kept = &mod->kept;
 }
 
 void spinmod_runner_exit(struct spinmod *mod)
@@ -173,5 +175,6 @@ void spinmod_runner_exit(struct spinmod *mod)
 	}
 	sm_result_free(&mod->last);
 	up(&mod->turn);
+	sm_kept_free(&mod->kept);
 	spinmod_check_for_leaks();
 }

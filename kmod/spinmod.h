@@ -11,6 +11,7 @@
 
 struct spinmod {
 	struct sm_machine machine;
+	struct sm_kept kept;
 	struct dentry *dir;
 	bool published; /* every file exists, so the load can no longer fail */
 

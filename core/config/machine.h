@@ -62,12 +62,20 @@ static inline u64 sm_step_ps(const struct sm_clock *clock)
 }
 
 /* What stays the same while the host runs. */
+/* Pages that outlast a run, for its locks.  Starts zeroed, and serves one run at a time. */
+struct sm_kept {
+	void *pages;
+	size_t bytes;
+	int node;
+};
+
 struct sm_machine {
 	enum sm_backend backend;
 	bool emulated;
 	struct sm_clock clock;
 	char cpu_model[SM_ARCH_ID_BYTES]; /* "" if the CPU does not say */
 	char hypervisor[SM_ARCH_ID_BYTES];
+	struct sm_kept *kept; /* optional, and the host's own */
 };
 
 void sm_machine_init(struct sm_machine *machine, enum sm_backend backend, bool emulated,

@@ -30,6 +30,29 @@ void *sm_run_alloc(struct sm_run *run, size_t bytes, int node)
 	return block->pages;
 }
 
+void sm_kept_free(struct sm_kept *kept)
+{
+	sm_host_free_pages(kept->pages, kept->bytes);
+	*kept = (struct sm_kept){ 0 };
+}
+
+/*
+ * What a line costs to move follows its physical address: from 85 to 125 ns on one
+ * Xeon.  With fresh pages the two rounds of a pair would differ by that, too.
+ */
+void *sm_run_reuse(struct sm_run *run, size_t bytes, int node)
+{
+	struct sm_kept *kept = run->machine->kept;
+
+	if (!kept)
+		return sm_run_alloc(run, bytes, node);
+	if (kept->pages && kept->bytes >= bytes && kept->node == node)
+		return memset(kept->pages, 0, bytes);
+	sm_kept_free(kept);
+	*kept = (struct sm_kept){ sm_host_alloc_pages(bytes, node), bytes, node };
+	return kept->pages;
+}
+
 u64 sm_run_bytes(const struct sm_config *cfg)
 {
 	return sizeof(struct sm_run) + RESULT_BYTES +

@@ -131,6 +131,9 @@ int sm_run_collect(struct sm_run *run, struct sm_result *res);
 
 /* sm_host_alloc_pages() that lasts as long as the run.  The threads may write no other memory. */
 void *sm_run_alloc(struct sm_run *run, size_t bytes, int node);
+/* The same, but where the host keeps pages, those that the last run had.  Once in a run. */
+void *sm_run_reuse(struct sm_run *run, size_t bytes, int node);
+void sm_kept_free(struct sm_kept *kept);
 
 static inline u64 sm_run_ticks(const struct sm_run *run, u64 ns)
 {

@@ -202,22 +202,18 @@ static bool create_locks(struct sm_run *run, u64 *random)
 	const struct sm_config *cfg = &run->cfg;
 	struct sm_locking *locking = run->state;
 	u32 place = sm_random(random) % PLACES, i;
+	bool packs = cfg->stride != SM_FULL_STRIDE;
 
 	locking->nr_locks = count_locks(cfg);
-	locking->arena = sm_run_alloc(run, arena_bytes(cfg), (int)cfg->node);
+	locking->arena = sm_run_reuse(run, (packs ? 2 : 1) * arena_bytes(cfg), (int)cfg->node);
 	if (!locking->arena)
 		return false;
 	locking->slots = locking->arena + place;
 	for (i = 0; i < locking->nr_locks; i++)
 		locking->slots[i].spins_per_delay = cfg->spins_start;
-	if (cfg->stride == SM_FULL_STRIDE)
-		return true;
-
 	/* Aligned as a slot is, so that 64 bytes apart is one pair of lines, and 128 never. */
-	locking->packed = sm_run_alloc(run, arena_bytes(cfg), (int)cfg->node);
-	if (!locking->packed)
-		return false;
-	locking->packed += (size_t)place * SM_FULL_STRIDE;
+	if (packs)
+		locking->packed = (char *)locking->slots + arena_bytes(cfg);
 	return true;
 }
 

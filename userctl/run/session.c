@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/config/impl.h"
+#include "core/engine/run.h"
 #include "userctl/base/signals.h"
 #include "userctl/machine/annotate.h"
 #include "userctl/machine/facts.h"
@@ -80,6 +81,7 @@ int session_close(struct session *session, int ret)
 	if (session->latency_fd >= 0)
 		close(session->latency_fd);
 	sm_facts_free(&session->facts);
+	sm_kept_free(&session->kept);
 	return ret ? ret : saved;
 }
 
@@ -115,6 +117,8 @@ static void gather_facts(struct session *session)
 	if (!session->hosted)
 		session->latency_fd = idle_hold_off(session->usable.cpu[0], &session->facts);
 	sm_machine_init(&session->machine, SM_BACKEND_NATIVE, machine_emulated(), CALIBRATION_NS);
+	if (!session->hosted)
+		session->machine.kept = &session->kept;
 }
 
 static int get_ready(struct session *session, struct sm_error *err)

@@ -25,6 +25,7 @@ struct session {
 	int run_fd;
 	int latency_fd;
 	struct sm_machine machine;
+	struct sm_kept kept;
 	struct sm_facts facts; /* added to every record's machine lines */
 };
 
