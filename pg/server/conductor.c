@@ -157,14 +157,18 @@ static void measure(struct sm_run *run)
 static void serve_request(void)
 {
 	static struct sm_config cfg;
+	static struct sm_kept kept;
 	struct sm_error err;
 	struct sm_run *run;
 	int ret;
 
 	sm_pg_forget_pages();
 	ret = read_request(&cfg, &err);
-	if (!ret)
+	if (!ret) {
+		kept = sm_pg_lock_pages((int)cfg.node);
+		sm_pg->request.machine.kept = &kept;
 		ret = sm_run_create(&cfg, &sm_pg->request.machine, &run, &err);
+	}
 	if (ret) {
 		reply(SM_PG_REFUSED, -ret, err.text, strlen(err.text));
 		return;

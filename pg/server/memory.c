@@ -11,13 +11,12 @@
 /* Address space, of which a run touches a small part.  Each backend takes a few blocks. */
 #define COMMON_BYTES (16UL << 20)
 #define BACKEND_BYTES (512UL << 10)
-#define MAX_NODES 1024
 
 struct sm_pg_shared *sm_pg;
 void *spinmod_shared;
 
 /* Only the conductor allocates. */
-static char *arena;
+static char *arena, *locks;
 static size_t arena_bytes, used_bytes;
 
 static void *map_shared(size_t bytes)
@@ -34,29 +33,42 @@ bool sm_pg_map_memory(void)
 	arena = map_shared(arena_bytes);
 	sm_pg = map_shared(sizeof(*sm_pg));
 	spinmod_shared = map_shared(SPINMOD_SHARED_BYTES);
-	return arena && sm_pg && spinmod_shared;
+	locks = mmap(NULL, SM_PG_MAX_NODES * SM_PG_LOCKS_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+		     SM_PG_LOCKS_FD, 0);
+	return arena && sm_pg && spinmod_shared && locks != MAP_FAILED;
 }
 
-/* A line's physical address changes what it costs to move, so each run gets other pages. */
 void sm_pg_forget_pages(void)
 {
 	madvise(arena, used_bytes, MADV_REMOVE);
 	used_bytes = 0;
 }
 
+/* If this is refused the pages land elsewhere, which the result reports. */
+static void *on_node(void *pages, size_t bytes, int node)
+{
+	unsigned long nodes[SM_PG_MAX_NODES / 64] = { 0 };
+
+	nodes[node / 64] = 1UL << node % 64;
+	syscall(SYS_mbind, pages, bytes, MPOL_BIND, nodes, SM_PG_MAX_NODES + 1, 0);
+	return pages;
+}
+
+struct sm_kept sm_pg_lock_pages(int node)
+{
+	return (struct sm_kept){ on_node(locks + node * SM_PG_LOCKS_BYTES, SM_PG_LOCKS_BYTES, node),
+				 SM_PG_LOCKS_BYTES, node };
+}
+
 void *sm_host_alloc_pages(size_t bytes, int node)
 {
-	unsigned long nodes[MAX_NODES / 64] = { 0 };
 	char *pages = arena + used_bytes;
 
 	bytes = TYPEALIGN(getpagesize(), bytes);
 	if (bytes > arena_bytes - used_bytes)
 		return NULL;
 	used_bytes += bytes;
-	/* If this is refused the pages land elsewhere, which the result reports. */
-	nodes[node / 64] = 1UL << node % 64;
-	syscall(SYS_mbind, pages, bytes, MPOL_BIND, nodes, MAX_NODES + 1, 0);
-	return memset(pages, 0, bytes);
+	return memset(on_node(pages, bytes, node), 0, bytes);
 }
 
 void sm_host_free_pages(void *pages, size_t bytes)

@@ -20,6 +20,10 @@
 /* It inherits a socket for requests and replies, and a file to append places to. */
 #define SM_PG_CHANNEL_FD 3
 #define SM_PG_PLACES_FD 4
+/* And memory for the locks, with so much for each node.  All servers share it: see sm_run_reuse(). */
+#define SM_PG_LOCKS_FD 5
+#define SM_PG_LOCKS_BYTES (512UL << 10)
+#define SM_PG_MAX_NODES 1024
 
 /* Addresses travel as distances from this function, wherever the program was loaded. */
 #define SM_PG_ORIGIN "spinmod_start"

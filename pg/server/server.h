@@ -55,6 +55,7 @@ void sm_pg_close_tables(void);
 /* memory.c.  The first is for the postmaster; the second makes all of the engine's pages fresh. */
 bool sm_pg_map_memory(void);
 void sm_pg_forget_pages(void);
+struct sm_kept sm_pg_lock_pages(int node);
 
 /* place.c: tell spinctl where this process is.  Safe in a signal's handler. */
 void sm_pg_report_place(void);

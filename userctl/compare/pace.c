@@ -27,9 +27,12 @@
 #define PILOT_MS 20.0
 #define PILOT_PART 40
 
-/* Rounds that last fewer overheads than the first are lengthened to the second. */
-#define LEAST_OVERHEADS 6
-#define WANTED_OVERHEADS 8
+/*
+ * Rounds that last fewer overheads than the first are lengthened to the second.  No further:
+ * much of a round's noise does not shrink with its length, so their number counts for more.
+ */
+#define LEAST_OVERHEADS 1.5
+#define WANTED_OVERHEADS 2
 /* How many rounds it takes to know their overhead. */
 #define OVERHEAD_ROUNDS 12
 /* On a busy machine longer rounds are only disturbed more: they grow if fewer than this part are. */

@@ -9,7 +9,7 @@
 
 #include "userctl/base/child.h"
 
-#define BROOD_FDS 5
+#define BROOD_FDS 6
 /* The exit status of a program that could not be started.  Its errors say why. */
 #define BROOD_CANNOT_RUN 127
 

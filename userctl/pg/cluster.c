@@ -96,6 +96,16 @@ static int shared_file(const char *name)
 	return fd;
 }
 
+/* It lasts as long as spinctl, since the sides must meet the same physical lines. */
+static int locks_file(void)
+{
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = memfd_create("locks", MFD_CLOEXEC);
+	return fd < 0 || ftruncate(fd, SM_PG_MAX_NODES * SM_PG_LOCKS_BYTES) ? -1 : fd;
+}
+
 static void close_files(struct cluster *cluster)
 {
 	close(cluster->channel);
@@ -124,7 +134,9 @@ static bool launch(struct cluster *cluster, const char *const *argv, int grace_m
 	what.fds[STDOUT_FILENO] = what.fds[STDERR_FILENO] = cluster->log;
 	what.fds[SM_PG_CHANNEL_FD] = pair[1];
 	what.fds[SM_PG_PLACES_FD] = cluster->places;
-	if (ret || null < 0 || cluster->log < 0 || cluster->places < 0)
+	what.fds[SM_PG_LOCKS_FD] = locks_file();
+	if (ret || null < 0 || cluster->log < 0 || cluster->places < 0 ||
+	    what.fds[SM_PG_LOCKS_FD] < 0)
 		ret = -errno;
 	else
 		ret = brood_start(&cluster->brood, &what);

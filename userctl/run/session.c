@@ -117,8 +117,7 @@ static void gather_facts(struct session *session)
 	if (!session->hosted)
 		session->latency_fd = idle_hold_off(session->usable.cpu[0], &session->facts);
 	sm_machine_init(&session->machine, SM_BACKEND_NATIVE, machine_emulated(), CALIBRATION_NS);
-	if (!session->hosted)
-		session->machine.kept = &session->kept;
+	session->machine.kept = &session->kept;
 }
 
 static int get_ready(struct session *session, struct sm_error *err)

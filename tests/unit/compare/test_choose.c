@@ -281,7 +281,7 @@ static double round_ms_with(double overhead_ms, double sleep_share, double budge
 static void rounds_are_as_short_as_they_may_be(void **state)
 {
 	assert_near(round_ms_with(0.3, 0, 2), 4);
-	assert_near(round_ms_with(4.99, 0, 10), 40);
+	assert_near(round_ms_with(4.99, 0, 10), 10);
 	assert_near(round_ms_with(0.3, 0.02, 2), 4);
 	assert_near(round_ms_with(0.3, 0.1, 10), 50);
 	assert_near(round_ms_with(0.3, 0.1, 0.96), 10);
