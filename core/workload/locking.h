@@ -24,6 +24,7 @@ struct sm_locking {
 	u32 first_batch; /* short enough if every operation waits for every other thread */
 	u32 safe_batch; /* that, or less if the lock is slower still; observed slices use it */
 	u32 bare_batch; /* that or longer, by the speed of the last bare slice */
+	u64 call_ns; /* the mean operation of that slice, if nothing else tells its length */
 	struct sm_lock_tally totals[]; /* of each lock, for each account */
 };
 

@@ -14,6 +14,15 @@
 #define BATCHES_IN_A_GAP 8
 /* The part of a run without a warm-up that may go by before its batches are fitted. */
 #define TRIAL_PART 64
+/* Batches of calls last this part of the least gap, and may take this many times their mean. */
+#define CALL_BATCH_PART 2
+#define CALL_SLACK 4
+
+/* An operation that is a call into a server may take nanoseconds, or seconds. */
+static bool is_call(const struct sm_impl *impl)
+{
+	return impl->flags & SM_LOCKLESS && impl->flags & SM_NO_EXCLUSION;
+}
 
 void sm_pace_init(struct sm_run *run)
 {
@@ -33,6 +42,8 @@ void sm_pace_init(struct sm_run *run)
 	locking->max_batch = sm_clamp(BATCH_NS / (busy_ns + 1), 1, MAX_BATCH);
 	locking->first_batch =
 		sm_min(locking->max_batch, sm_max(MAX_BATCH / threads / threads, MIN_FIRST_BATCH));
+	if (is_call(run->impl))
+		locking->first_batch = 1;
 	locking->safe_batch = locking->first_batch;
 	locking->bare_batch = locking->first_batch;
 	if (!cfg->warmup_ns && locking->first_batch < locking->max_batch / 4)
@@ -76,10 +87,12 @@ static u32 batch_of(const struct sm_run *run)
 
 void sm_pace_set(struct sm_run *run)
 {
+	const struct sm_locking *locking = run->state;
 	const struct sm_config *cfg = &run->cfg;
 	u64 queue_ns = (cfg->threads - 1) * run->progress.slow_transfer_ns / 2;
 	u64 hint_ticks = sm_run_ticks(run, sm_delays[cfg->delay].worst_ns + queue_ns) + 1;
-	u64 gap_ticks = sm_run_ticks(run, gap_ns(run));
+	u64 calls_ns = CALL_SLACK * locking->call_ns * batch_of(run);
+	u64 gap_ticks = sm_run_ticks(run, gap_ns(run) + calls_ns);
 	struct sm_thread *t;
 	u32 i;
 
@@ -150,6 +163,11 @@ void sm_pace_fit(struct sm_run *run, u64 elapsed_ticks)
 	shorten(run);
 	if (run->slice.kind == SM_SLICE_OBSERVED)
 		return;
+	if (is_call(run->impl)) {
+		locking->call_ns = sm_ticks_to_ns(&run->machine->clock, elapsed_ticks) /
+				   sm_max(ops_to_go_by(run), 1);
+		batch_ns = SM_MIN_GAP_NS / CALL_BATCH_PART;
+	}
 	/* The safe batch allows for a transfer to every thread in every operation, which is rare. */
 	batch = sm_muldiv(ops_to_go_by(run), sm_run_ticks(run, batch_ns), elapsed_ticks);
 	locking->bare_batch = sm_clamp(batch, locking->safe_batch, locking->max_batch);

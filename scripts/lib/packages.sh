@@ -11,7 +11,7 @@ PACKAGES_TEST=(
 	shellcheck sparse trace-cmd unzip zip
 )
 PACKAGES_FULL=(
-	ansible-core chromium createrepo-c debhelper dh-dkms dkms dnf lintian qemu-user
+	ansible-core chromium createrepo-c debhelper dh-dkms dkms dnf lintian
 	rpm zypper
 )
 

@@ -29,10 +29,10 @@ static inline bool record_has_warning(const struct record *record, const char *c
 	return *sm_fact(&record->res, SM_WARNING, code);
 }
 
-/* Whether the machine spoilt its timing: a thread lost its CPU, or a CPU changed its speed. */
+/* Whether the machine spoilt its timing. A change of speed is only noise, to either side. */
 static inline bool record_disturbed(const struct record *record)
 {
-	return record_has_warning(record, "disturbed") || record_has_warning(record, "speed");
+	return record_has_warning(record, "disturbed");
 }
 
 /* Whether the lock itself went wrong, rather than the machine being busy. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How often threads look at the clock, and what they then take for a gap. */
+#include "core/workload/locking.h"
 #include "tests/unit/play.h"
 
 static u32 batch_after(const char *config, const struct behaviour *slices, size_t count)
@@ -44,6 +45,33 @@ static void a_fast_lock_gets_longer_batches_for_as_long_as_it_is_fast(void **sta
 	/* Holds and stalls keep their bound, whatever a slice seems to show. */
 	assert_int_equal(batch_after("threads=4 hold_ns=99", &fast, 1), 100);
 	assert_int_equal(batch_after("threads=4 stall_ns=100000 stall_every=1", &fast, 1), 1);
+}
+
+static void a_slow_call_is_not_taken_for_a_gap(void **state)
+{
+	struct sm_run *run = create("threads=1 impl=empty", &machine);
+	const struct sm_work *work = &run->threads[0]->work;
+	struct sm_impl call = *run->impl;
+
+	call.flags |= SM_LOCKLESS;
+	run->impl = &call;
+	sm_pace_init(run);
+	sm_pace_set(run);
+	assert_int_equal(work->batch, 1);
+
+	/* In a slice of 2 ms, calls take 5 us, and then 500 us. */
+	run->slice.kind = SM_SLICE_BARE;
+	run->threads[0]->now.ops = 400;
+	sm_pace_fit(run, 2000000);
+	sm_pace_set(run);
+	assert_int_equal(work->batch, 5);
+	assert_in_range(work->gap_ticks, 100000, 200000);
+	run->threads[0]->now.ops = 4;
+	sm_pace_fit(run, 2000000);
+	sm_pace_set(run);
+	assert_int_equal(work->batch, 1);
+	assert_in_range(work->gap_ticks, 2000000, 2100000);
+	sm_run_destroy(run);
 }
 
 static u32 batch_with_an_idle_thread(const char *config, enum sm_slice_kind kind)
@@ -138,6 +166,7 @@ int main(void)
 		cmocka_unit_test(batches_stay_short_for_a_starved_thread_and_when_observed),
 		cmocka_unit_test(a_waiter_reads_the_clock_as_seldom_among_384_threads_as_among_2),
 		cmocka_unit_test(many_threads_without_a_warm_up_soon_get_their_batches),
+		cmocka_unit_test(a_slow_call_is_not_taken_for_a_gap),
 		cmocka_unit_test(a_slow_pair_is_not_taken_for_a_disturbed_one),
 	};
 
