@@ -13,4 +13,4 @@ PG_DRIVERS := $(shell grep -l '^void spinmod_operation' pg/ops/*.c tests/pg/*.c 
 $(BUILD)/tidy/pg/server/%: TIDY_FLAGS += -DSM_PG_SEES_SPINS '-DSM_PG_LINKED(X)=X(spin)'
 $(BUILD)/tidy/pg/ops/%: TIDY_FLAGS += -DSM_PG_ID=driver
 $(call pg_tidied,$(PG_DRIVERS)): TIDY_FLAGS += -DSM_PG_ID=driver -include pg/ops/driver.h
-$(call pg_tidied,pg/ops/call.c): TIDY_FLAGS += -include pg/ops/driver.h -include pg/ops/snapshot.c
+$(call pg_tidied,pg/ops/call.c): TIDY_FLAGS += -include pg/ops/driver.h -Wno-undefined-inline -Wno-undefined-internal

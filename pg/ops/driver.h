@@ -20,7 +20,7 @@
 #define spinmod_teardown SPINMOD_OWN(SM_PG_ID, teardown)
 
 /* The file defines this: one operation, which each backend repeats.  Only it is timed. */
-static inline void spinmod_operation(void);
+static inline void spinmod_operation(void) __attribute__((__unused__));
 
 /* Optional.  In one backend, in a transaction of its own, each time the server has started. */
 void spinmod_prepare(void) __attribute__((__weak__));

@@ -13,7 +13,7 @@ void spinmod_start(void);
 void spinmod_conduct(void);
 void spinmod_serve(int backend);
 
-PGDLLEXPORT void _PG_init(void);
+PGDLLEXPORT void _PG_init(void); /* NOLINT(bugprone-reserved-identifier) */
 PGDLLEXPORT void spinmod_conductor_main(Datum unused);
 PGDLLEXPORT void spinmod_backend_main(Datum number);
 

@@ -7,7 +7,6 @@
 #include "userctl/base/message.h"
 #include "userctl/base/words.h"
 #include "userctl/pg/server.h"
-#include "userctl/pg/watch.h"
 #include "userctl/run/backend.h"
 
 #define MAKE                                                       \

@@ -11,6 +11,7 @@
 #include "userctl/pg/cluster.h"
 #include "userctl/pg/operations.h"
 #include "userctl/pg/side.h"
+#include "userctl/pg/watch.h"
 #include "userctl/run/session.h"
 
 #define SERVER_MAX_BACKENDS SM_PG_MAX_BACKENDS
@@ -51,13 +52,6 @@ u32 server_orders(const struct server *server);
  * record's status, its reason says where each backend was, and it is killed.
  */
 const struct sm_impl *server_impl(const struct server *server, const struct pg_operation *op);
-
-struct server_function {
-	const char *name; /* its clones, such as NAME.cold and NAME.part.0, count as it */
-	const char *
-		file; /* its path or its name, to tell static functions apart; NULL or "" for any */
-	bool ran; /* set, and never cleared */
-};
 
 /*
  * Run @cfg, whose impl is one of server_impl()'s, briefly and untimed in a

@@ -55,7 +55,7 @@ int settings_parse(struct settings *settings, const char *text)
 	const char *at = text ?: "";
 	int ret = EXIT_OK;
 
-	while (!ret && *(at += strspn(at, BLANKS))) {
+	while (!ret && at && *(at += strspn(at, BLANKS))) {
 		int letters = (int)strspn(at, NAME_LETTERS);
 		char *name = xasprintf("%.*s", letters, at);
 		struct sm_text value = { 0 };

@@ -3,8 +3,14 @@
 #ifndef SPINCTL_PG_WATCH_H
 #define SPINCTL_PG_WATCH_H
 
-#include "userctl/pg/server.h"
+#include "core/base/text.h"
 #include "userctl/pg/symbols.h"
+
+struct server_function {
+	const char *name; /* its clones, such as NAME.cold and NAME.part.0, count as it */
+	const char *file; /* its path or name, to tell static functions apart; NULL for any */
+	bool ran; /* set, and never cleared */
+};
 
 /* Starts zeroed. */
 struct watch {
