@@ -147,6 +147,10 @@ take_message() {
 	for part in "${bodies[@]}"; do
 		make_plain "$part"
 		has_diff "$part" || continue
+		# git can show in a cover letter what changed since the last version.
+		if grep -qaE '^Interdiff( against .*)?:$' "$part" && is_cover_letter "$1/header" "$2"; then
+			continue
+		fi
 		if ((in_attachments)); then
 			leave_out "the diff in the text of $2" 'the mail has patches attached'
 		else

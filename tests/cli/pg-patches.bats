@@ -77,6 +77,7 @@ mail_with() {
 	zip -qr series.zip series
 	git -C work format-patch --stdout HEAD~2 >mailbox
 	git -C work format-patch --stdout --attach --cover-letter HEAD~2 | sed 's/$/\r/' | gzip >attached.gz
+	git -C work format-patch -q -o "$PWD/f.interdiff" --cover-letter --interdiff=HEAD~1 HEAD~2
 	gzip -k $ONE
 	mv $ONE.gz .
 	mail_with base64 0001-one.patch.gz $TWO >base64.eml

@@ -110,6 +110,20 @@ summary_holds() {
 	head -n 1 <<<"$output" | jq -e '.check.status == "ok" and any(.check.ordering[]; .weaker)'
 }
 
+# bats test_tags=slow
+@test "changed code that the parameters keep from being timed is not passed over" {
+	patches pin.patch pin-fence
+	run -2 pg "$TREE" pin.patch --no-check --hold-ns 100
+	says 'hold_ns: does not apply to --lock buffer-pin'
+}
+
+# bats test_tags=slow
+@test "a driver that fails on both sides is not blamed on the patch" {
+	echo 'void spinmod_operation(void) { elog(ERROR, "mine"); }' >d.c
+	run -1 pg "$TREE" "$SLOW" --no-check --driver d.c --format json
+	head -n 1 <<<"$output" | jq -e '[.sides[].status] == ["aborted", "aborted"]'
+}
+
 # refused TEXT ARG...
 refused() {
 	run -2 pg "${@:2}"
@@ -126,6 +140,7 @@ refused() {
 	refused 'hold_ns: does not apply to --lock atomic-add' "$TREE" "$SLOW" --lock atomic-add --hold-ns 9
 	refused 'hold_ns: does not apply' "$TREE" "$SLOW" --lock snapshot --hold-ns 0 --hold-ns 9
 	refused 'only to --lock lwlock-mixed' "$TREE" "$SLOW" --lock spin --shared-pct 5
+	refused 'shared_pct: ' "$TREE" "$SLOW" --lock lwlock-shared,lwlock-mixed --shared-pct 5 --shared-pct 9
 	refused 'allowed: select-only' "$TREE" "$SLOW" --pgbench nonesuch
 	refused 'whole seconds' "$TREE" "$SLOW" --pgbench select-only --round-ms 20
 	refused 'only with --pgbench' "$TREE" "$SLOW" --scale 3

@@ -44,7 +44,7 @@ static int run_client(struct server *server, const char *command)
 {
 	const struct program shell = { .argv = ARGV("bash", "-ec", command) };
 	struct sm_error err;
-	const char *folder = server_for_clients(server, 0, 1, &err);
+	const char *folder = server_for_clients(server, 0, 1, &(int){ 0 }, &err);
 
 	if (!folder)
 		return failed("%s", err.text);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Watches which operations run changed code, and chooses those to measure. */
 #include "userctl/base/progress.h"
+#include "userctl/base/signals.h"
 #include "userctl/pg/job.h"
 
 /* Enough to reach the code that waits. */
@@ -31,6 +32,9 @@ static void watched_config(const struct pg_job *job, const struct pg_operation *
 	size_t i;
 
 	*cfg = job->base;
+	/* It will not be timed, but whether it runs changed code must still be said. */
+	if (pg_operation_unsuited(op, cfg))
+		sm_config_init(cfg);
 	sm_config_unset(cfg, &sm_params[SM_PARAM_SHARED_PCT]);
 	pg_operation_config(op, job->base.shared_pct, cfg);
 	for (i = 0; i < plan->nr_threads; i++)
@@ -59,6 +63,11 @@ static int watch(struct pg_job *job, struct session *session, const struct pg_op
 	watched_config(job, op, cfg);
 	cfg->impl = server_impl(entrant->server, op);
 	ret = server_observe(entrant->server, session, cfg, seen, of->nr_functions, record, &err);
+	if (!ret && interrupted()) {
+		record_free(record);
+		sm_fail(&err, "interrupted by a signal");
+		ret = EXIT_FAILED;
+	}
 	if (ret) {
 		note("%s: %s", job->sides[side].label, err.text);
 		goto out;
@@ -95,7 +104,8 @@ static int watch_all(struct pg_job *job, struct session *session, u32 ops)
 			if (!entrant->nr_functions || side_is_wrong(job, i))
 				continue;
 			ret = watch(job, session, op, i, entrant);
-			if (!ret && entrant->lost_functions)
+			/* A failure may be the driver's or the machine's, and then both sides have it. */
+			if (!ret && (entrant->lost_functions || entrant->failure))
 				ret = watch(job, session, op, 0, entrant);
 		}
 	}
@@ -147,7 +157,7 @@ static bool any_right(const struct pg_job *job)
 int job_choose(struct pg_job *job, struct session *session)
 {
 	bool by_default = !job->asked && !job->pgbench.script, native = true, any_function = false;
-	u32 ops = job_suited(job, by_default ? BUILT_IN_OPS : job->asked) & ~job->left_out;
+	u32 ops = (by_default ? BUILT_IN_OPS : job->asked) & ~job->left_out;
 	bool measures_all = !by_default || conditions_differ(job);
 	int ret;
 	size_t i;
@@ -167,7 +177,7 @@ int job_choose(struct pg_job *job, struct session *session)
 	ret = ret ?: watch_all(job, session, ops);
 	if (ret || job->build_only || !any_right(job))
 		return ret;
-	job->measured = measures_all ? ops : ops & job->changed;
+	job->measured = job_suited(job, measures_all ? ops : ops & job->changed);
 	job->runs_pgbench = job->pgbench.script;
 	/* Changed code that these parameters keep from being measured is a mistake in them. */
 	if (by_default && !job->measured)

@@ -277,6 +277,10 @@ static bool touches_locks(const struct side *side, const struct change *change)
 	for (i = 0; i < ARRAY_SIZE(lock_files); i++)
 		if (ends_with(change->file, lock_files[i]))
 			return true;
+	/* From release 19, a buffer's content lock is no LWLock. */
+	if (ends_with(change->file, "src/backend/storage/buffer/bufmgr.c") &&
+	    (strstr(change->name, "BufferLock") || strstr(change->name, "ockBuffer")))
+		return true;
 	for (i = 0; i < ARRAY_SIZE(lock_headers); i++)
 		if (strstr(sm_text_str(&side->changed), lock_headers[i]))
 			return true;

@@ -2,8 +2,7 @@
 /* Builds the sides, finds what differs between them, and checks that their locks are right. */
 #include "userctl/pg/job.h"
 
-/* The operation that @change is part of, or NULL if it is the server's. */
-static const struct pg_operation *owner_of(const struct change *change)
+const struct pg_operation *job_owner_of(const struct change *change)
 {
 	const struct pg_operation *op;
 	const char *file = basename(change->file);
@@ -25,7 +24,7 @@ static void sort_changes(struct pg_job *job, struct entrant *entrant)
 	entrant->functions = xcalloc(difference->functions, sizeof(*entrant->functions));
 	for (change = difference->changes; change < difference->changes + difference->functions;
 	     change++) {
-		const struct pg_operation *op = owner_of(change);
+		const struct pg_operation *op = job_owner_of(change);
 
 		if (op) {
 			job->changed |= OP_BIT(op);
@@ -51,9 +50,10 @@ static int compile_operations(struct pg_job *job, size_t side)
 		if (!server_left_out(server, op))
 			continue;
 		job->left_out |= OP_BIT(op);
-		if (job->asked == OP_BIT(op))
+		if (OP_BIT(op) == DRIVER_OP || (job->asked && !(job->asked & ~job->left_out)))
 			return bad_input("%s does not compile against %s:\n%s",
-					 job->sides[side].driver ?: op->name,
+					 OP_BIT(op) == DRIVER_OP ? job->sides[side].driver :
+								   op->name,
 					 job->sides[side].label, server_left_out(server, op));
 	}
 	return EXIT_OK;
@@ -104,13 +104,11 @@ static int check_sides(struct pg_job *job)
 	for (i = 1; i < job->nr_sides; i++)
 		any_differs |= lock_code_differs(&job->entrants[i]);
 	for (i = 1; i < job->nr_sides && !ret; i++) {
-		if (server_is_native(job->entrants[i].server) &&
-		    (any_differs ? lock_code_differs(&job->entrants[i]) : job->check_only))
+		if (any_differs ? lock_code_differs(&job->entrants[i]) : job->check_only)
 			ret = check_side(job, i);
 		any_failed |= check_failed(&job->checks[i]);
 	}
-	if (!ret && server_is_native(job->entrants->server) &&
-	    (any_failed || (job->check_only && !any_differs)))
+	if (!ret && (any_failed || (job->check_only && !any_differs)))
 		ret = check_side(job, 0);
 	return ret;
 }
@@ -143,8 +141,7 @@ int job_examine(struct pg_job *job, const struct workspace *workspace)
 
 	for (i = 0; i < job->nr_sides && !ret; i++) {
 		ret = server_new(&job->sides[i], &job->entrants[i].server);
-		if (!ret && !server_is_native(job->entrants[i].server) && !job->build_only &&
-		    !job->check_only)
+		if (!ret && !server_is_native(job->entrants[i].server) && !job->build_only)
 			ret = bad_input(
 				"%s is compiled for %s, and cannot run here; allowed with that compiler: --build-only",
 				job->sides[i].label, job->sides[i].target);

@@ -151,7 +151,10 @@ static void say_data(const struct pg_job *job, size_t i, struct sm_text *out)
 	size_t at;
 
 	for (at = difference->functions; at < difference->count; at++)
-		list_add(&list, difference->changes[at].name);
+		if (!job_owner_of(&difference->changes[at]))
+			list_add(&list, difference->changes[at].name);
+	if (!list.count)
+		return;
 	sm_text_printf(out, "%s changes the server's data: ", job->sides[i].label);
 	list_put(&list, out);
 	sm_text_puts(out, ".\n");

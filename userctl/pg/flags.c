@@ -106,8 +106,14 @@ static const char *unsuited(const struct pg_job *job, const struct pg_operation 
 	const char *key = pg_operation_unsuited(op, &job->base);
 	size_t i;
 
-	for (i = 0; i < job->nr_sides && !key; i++)
-		key = pg_operation_unsuited(op, &job->entrants[i].given);
+	for (i = 0; i < job->nr_sides && !key; i++) {
+		const struct sm_config *given = &job->entrants[i].given;
+
+		/* A side's own share would win over that of lwlock-shared. */
+		if (sm_given(given, SHARED_PCT) && op->kind != PG_OP_MIXED)
+			return "shared_pct";
+		key = pg_operation_unsuited(op, given);
+	}
 	return key;
 }
 

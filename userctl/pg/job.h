@@ -76,6 +76,8 @@ int job_check_suited(const struct pg_job *job, u32 ops);
 
 /* examine.c: build the sides, find what differs, and check that it is right. */
 int job_examine(struct pg_job *job, const struct workspace *workspace);
+/* The operation that @change is part of, or NULL if it is the server's. */
+const struct pg_operation *job_owner_of(const struct change *change);
 void job_free(struct pg_job *job);
 
 /* choose.c: find which operations run changed code, and choose those to measure. */

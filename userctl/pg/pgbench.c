@@ -257,7 +257,7 @@ static int pgbench_run(const struct sm_config *cfg, const struct sm_machine *mac
 	sm_facts_add(facts, "placements", "%u", orders);
 	sm_facts_add(facts, "script", "%s", pgbench->request->script);
 	sm_facts_add(facts, "scale", "%llu", pgbench->request->scale);
-	run.socket = server_for_clients(pgbench->server, cfg->placement, cfg->threads, err);
+	run.socket = server_for_clients(pgbench->server, cfg->placement, cfg->threads, &ret, err);
 	if (!run.socket) {
 		res->status = SM_STATUS_ABORTED;
 		sm_facts_add(&res->facts[SM_RUN], "reason", "%s", err->text);

@@ -40,12 +40,14 @@ static void print_json(json_t *object, json_t *findings, const char *alarm, cons
 /* A format for programs has no place for the words, and they must not be lost. */
 static void note_paragraphs(const char *text)
 {
-	size_t len;
+	char *copy = xasprintf("%s", text), *rest = copy, *line;
 
-	for (; *text; text += len + !!text[len]) {
-		len = strcspn(text, "\n");
-		note("%.*s", (int)len, text);
+	while ((line = strsep(&rest, "\n"))) {
+		make_printable(line);
+		if (*line)
+			note("%s", line);
 	}
+	free(copy);
 }
 
 void pg_print_findings(const struct pg_job *job, const struct pg_findings *findings)
@@ -220,6 +222,22 @@ static void print_page(const struct compare_result *result, const char *alarm, e
 	free(below.text);
 }
 
+/* The findings were made before the timing, in which a side can still fail. */
+static void mark_broken(const struct compare_result *result, json_t *findings)
+{
+	size_t at, i;
+	json_t *side;
+
+	json_array_foreach(json_object_get(findings, "sides"), at, side) {
+		const char *name = json_string_value(json_object_get(side, "name"));
+
+		for (i = 0; name && i < ARRAY_SIZE(result->broken); i++)
+			if (result->broken[i] && plan_is(result->broken[i], PLAN_NAME, name))
+				json_put(side, "status",
+					 json_text(sm_status_names[result->broken[i]->res.status]));
+	}
+}
+
 int pg_present(const struct options *opts, const struct compare_result *result)
 {
 	const char *remarks = plan_fact(result->first, PLAN_NOTE);
@@ -228,6 +246,7 @@ int pg_present(const struct options *opts, const struct compare_result *result)
 
 	if (opts->format == FORMAT_JSON) {
 		findings = json_loads(plan_fact(result->first, PLAN_FINDINGS), 0, NULL);
+		mark_broken(result, findings);
 		print_json(compare_json(result), findings, alarm, remarks);
 		json_decref(findings);
 	} else if (opts->format == FORMAT_CSV || opts->format == FORMAT_RECORD) {

@@ -369,7 +369,8 @@ const struct sm_impl *server_impl(const struct server *server, const struct pg_o
 	return hosted->left_out ? NULL : &hosted->impl;
 }
 
-const char *server_for_clients(struct server *server, u64 order, u32 clients, struct sm_error *err)
+const char *server_for_clients(struct server *server, u64 order, u32 clients, int *error,
+			       struct sm_error *err)
 {
 	const struct cluster_use use = { order % server->orders, NULL, clients };
 	struct cluster_failure failure = { 0 };
@@ -377,6 +378,7 @@ const char *server_for_clients(struct server *server, u64 order, u32 clients, st
 
 	if (cluster_ensure(&server->cluster, &use, &fresh, &failure))
 		return server->cluster.socket_dir;
+	*error = -failure.error;
 	*err = failure.reason;
 	return NULL;
 }

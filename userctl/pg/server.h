@@ -68,9 +68,11 @@ int server_observe(struct server *server, struct session *session, const struct 
 /*
  * Have the server of link order @order, modulo their number, running with room
  * for @clients and none of the engine's backends.  Its data outlive restarts.
- * Returns the folder of its socket, or NULL with the reason in @err.
+ * Returns the folder of its socket, or NULL with the reason in @err; *@error is
+ * then -errno, unless the fault is the side's.
  */
-const char *server_for_clients(struct server *server, u64 order, u32 clients, struct sm_error *err);
+const char *server_for_clients(struct server *server, u64 order, u32 clients, int *error,
+			       struct sm_error *err);
 /* The running server's postmaster. */
 pid_t server_pid(const struct server *server);
 /* After a client failed or hung: add to @err what the log says and where each backend is, and kill it. */
