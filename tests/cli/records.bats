@@ -284,3 +284,7 @@ named() {
 		[[ $output == "spinctl: SPINMOD_MAX_FILE_MIB=$value: allowed: a whole number from 1 to 1048576" ]]
 	done
 }
+
+@test "what an earlier release measured with think times says that they hid a cost" {
+	"$SPINCTL" show --summary --format json "$ROOT"/tests/records/*survey* | jq -e '.warnings.old_waits'
+}

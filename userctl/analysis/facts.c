@@ -113,4 +113,8 @@ void warn_as_record(struct sm_facts *warnings, const struct record *record)
 				  of_lock ? sm_fact(res, SM_CONFIG, "impl") : "",
 				  of_lock ? ": " : "", sm_fact(res, SM_WARNING, lasting[i]));
 	}
+	if (record_has_old_waits(record) && !sm_facts_get(warnings, "old_waits"))
+		warn_more(
+			warnings, "old_waits",
+			"An earlier release measured this. Its hold and think times hid most of the cost of moving a cache line.");
 }

@@ -215,6 +215,9 @@ void compare_end(struct comparison *run);
 
 /* A result in words.  Free each text that is returned. */
 
+/* Whether two distances are both decided, and differ.  VERDICT_DEPENDS asks less than that. */
+bool compare_disagrees(const struct compare_result *result, const struct compare_row *row);
+
 /* What is NULL takes its default. */
 struct compare_names {
 	const char *variant; /* the row's label */
@@ -249,8 +252,6 @@ char *compare_answer(const struct compare_result *result, const struct compare_r
 		     const struct compare_names *names);
 /* "With 2 or more threads, each works for 100 ns on average between acquisitions."  Or "". */
 char *compare_load(const struct compare_result *result, const char *thread);
-/* For a table's cell: "faster", "depends", "baseline", or "meaningless" under emulation. */
-struct sm_word compare_verdict(const struct compare_result *result, const struct compare_row *row);
 
 /* Any format but FORMAT_RECORD. */
 void compare_print(const struct compare_result *result, enum format format);

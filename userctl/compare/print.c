@@ -101,8 +101,9 @@ static void ratio_cells(const struct page *page, struct table *table, const stru
 	table_cell(table, "%s", row->baseline ? show_ratio(at->ratio.low).s : "");
 	table_cell(table, "%s", row->baseline ? show_ratio(at->ratio.high).s : "");
 	table_cell(table, "%s",
-		   row->baseline && !page->result->emulated ? verdict_names[at->verdict] :
-							      compare_verdict(page->result, row).s);
+		   !row->baseline	  ? "baseline" :
+		   page->result->emulated ? "meaningless" :
+					    verdict_names[at->verdict]);
 }
 
 static void print_ratio_key(const struct page *page, size_t left_out)
@@ -121,9 +122,11 @@ static void print_ratio_key(const struct page *page, size_t left_out)
 		  page->result->rows->point.label, page->distances ? " " APART_KEY : "", more.s);
 }
 
-/* A line without a ratio says that something went wrong, and is the last to go. */
+/* A line without a ratio says that something went wrong, and is the last to go.  A spoilt one is the first. */
 static double effect(const struct compare_distance *at)
 {
+	if (at->noisy)
+		return 0;
 	return isnan(at->ratio.value) ? INFINITY : fabs(log(at->ratio.value));
 }
 

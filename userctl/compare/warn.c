@@ -73,10 +73,18 @@ static void warn_of_unfairness(struct compare_result *result, struct compare_row
 static void warn_of_machine(struct compare_result *result, const struct compare_row *row,
 			    const struct compare_distance *at)
 {
+	size_t drifted = 0, i;
+
 	if (at->noisy && is_new(result, "noisy"))
 		warn_more(
 			&result->warnings, "noisy",
-			"Other work took the CPUs, or they were moved, in nearly every round. Such rounds decide nothing: measure again on a quieter machine.");
+			"Other work took the CPUs, or they were moved, in nearly every round of the ratios that have no verdict for that reason. Measure those again on a quieter machine.");
+	for (i = 0; i < at->point.nr_records; i++)
+		drifted += record_has_warning(at->point.records[i], "speed");
+	if (drifted > at->point.nr_records * 3 / 4 && is_new(result, "speed"))
+		warn_more(
+			&result->warnings, "speed",
+			"The CPUs kept changing their speed, so hold and think times are right only on average.");
 	if (row->nr_distances > 1)
 		warn_of_distances(&result->warnings);
 }

@@ -151,7 +151,8 @@ struct sm_word compare_cell(const struct compare_result *result, const struct co
 		snprintf(cell.s, sizeof(cell.s), "%s",
 			 result->emulated ? "meaningless" :
 			 at->noisy	  ? "machine too busy" :
-					    "not measured");
+			 isnan(ratio)	  ? "not measured" :
+					    "too few rounds");
 	else if (at->verdict == VERDICT_EQUIVALENT)
 		snprintf(cell.s, sizeof(cell.s), "same, within %g%%", 100 * result->margin);
 	else if (!has_winner(at))
@@ -207,6 +208,17 @@ char *compare_predicate(const struct compare_result *result, const struct compar
 	return finish_text(&text);
 }
 
+bool compare_disagrees(const struct compare_result *result, const struct compare_row *row)
+{
+	const struct compare_distance *at;
+	unsigned int decided = 0;
+
+	for_each_distance(at, row)
+		if (at->verdict != VERDICT_INCONCLUSIVE && !result->emulated)
+			decided |= 1U << at->verdict;
+	return __builtin_popcount(decided) > 1;
+}
+
 static bool agree(const struct compare_result *result, const struct compare_row *a,
 		  const struct compare_row *b)
 {
@@ -248,7 +260,9 @@ static char *sentences(const struct compare_result *result, const struct compare
 			       call.variant ?:
 					      label);
 		put_predicate(&text, result, rows + from, to - from, from ? "" : call.baseline);
-		sm_text_puts(&text, ".");
+		sm_text_puts(&text, compare_disagrees(result, rows[from]) ?
+					    ". So it depends on the distance." :
+					    ".");
 	}
 	return finish_text(&text);
 }
@@ -329,14 +343,4 @@ char *compare_load(const struct compare_result *result, const char *thread)
 	else
 		sm_text_puts(&text, "does no other work between acquisitions (think_ns=0).");
 	return finish_text(&text);
-}
-
-struct sm_word compare_verdict(const struct compare_result *result, const struct compare_row *row)
-{
-	struct sm_word word = { "baseline" };
-
-	if (row->baseline)
-		snprintf(word.s, sizeof(word.s), "%s",
-			 result->emulated ? "meaningless" : verdict_names[row->verdict]);
-	return word;
 }

@@ -25,6 +25,13 @@ struct answer {
 	const char *tabled; /* if the sentences leave ratios to a table: its first heading */
 };
 
+/* The one that the answer fits, which an old record's need not be. */
+static inline const char *outcome_question(const struct outcome *outcome)
+{
+	return outcome->experiment ? outcome->experiment->question :
+				     plan_fact(outcome->first, PLAN_QUESTION);
+}
+
 /* Its lead is already at the start of its text. */
 struct answer outcome_answer(const struct outcome *outcome);
 void answer_free(struct answer *answer);

@@ -82,8 +82,7 @@ struct answer;
 struct experiment {
 	const char *name;
 	const char *summary;
-	const char *question;
-	const char *short_question; /* for a summary: with the name, within one line */
+	const char *question; /* with the name, within one line */
 	const struct part *parts;
 	/* Optional.  Without it, the answer is a sentence for each variant of the first part. */
 	void (*answer)(const struct outcome *outcome, struct answer *answer);

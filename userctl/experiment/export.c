@@ -108,7 +108,7 @@ json_t *outcome_json(const struct outcome *outcome)
 		json_push(parts, json_part(outcome, result));
 	json_put(object, "command", json_text("experiment"));
 	json_put(object, "experiment", json_text(plan_fact(first, PLAN_EXPERIMENT)));
-	json_put(object, "question", json_text(plan_fact(first, PLAN_QUESTION)));
+	json_put(object, "question", json_text(outcome_question(outcome)));
 	json_put(object, "machine", json_facts(&first->res, SM_MACHINE));
 	json_put_count(object, "cpus", plan_number(first, PLAN_CPUS));
 	json_put(object, "emulated", json_boolean(outcome->emulated));

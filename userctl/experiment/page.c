@@ -251,7 +251,7 @@ static void print_answer(const struct outcome *outcome, enum format format)
 	struct answer answer = outcome_answer(outcome);
 	struct table table = answer_table(&answer);
 
-	paragraph(format, stdout, "%s", plan_fact(outcome->first, PLAN_QUESTION));
+	paragraph(format, stdout, "%s", outcome_question(outcome));
 	say(format, "%s", sm_text_str(&answer.text));
 	if (table.count)
 		print_table(&table, format, 1);

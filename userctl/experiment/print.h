@@ -5,7 +5,6 @@
 
 #include "userctl/experiment/answer.h"
 
-#define DISTANCE_LEGEND "CPUs are \"30 ns apart\" if a cache line takes 30 ns to pass between them."
 #define ONE_CPU_WARNING \
 	"On one CPU no cache line ever moves, so none of this is about contention between cores."
 #define MOVED_WARNING \

@@ -160,7 +160,10 @@ void summary_add(struct summary *summary, const struct outcome *outcome)
 		sm_facts_add(&summary->doubts, "one_cpu", ONE_CPU_WARNING);
 	for_each_part(result, outcome) {
 		const char *failure = sm_facts_get(&result->compared.warnings, "failed");
+		const char *old = sm_facts_get(&result->compared.warnings, "old_waits");
 
+		if (old && !sm_facts_get(&summary->doubts, "old_waits"))
+			sm_facts_add(&summary->doubts, "old_waits", "%s", old);
 		if (failure && !sm_facts_get(&summary->doubts, "failed"))
 			sm_facts_add(&summary->doubts, "failed", "%s: %s",
 				     part_fact(result, PLAN_EXPERIMENT), failure);
@@ -233,8 +236,7 @@ void summary_print(struct summary *summary, enum format format)
 			print_gap(format, stdout);
 		gap = entry->table.count;
 		paragraph(format, stdout, "%s: %s%s", entry->experiment->name,
-			  entry->experiment->short_question,
-			  entry->native ? " (in user space)" : "");
+			  entry->experiment->question, entry->native ? " (in user space)" : "");
 		print_indented("  ", entry->answer, format);
 		table_print(&entry->table, format, 1, stdout);
 	}

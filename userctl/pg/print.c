@@ -108,7 +108,13 @@ static void print_answer(const struct compare_result *result, const struct compa
 						      at != &row->distances[row->commonest])
 			continue;
 		text = compare_predicate_at(result, at, "");
-		sm_text_printf(&line, "%s %s", line.len ? ", but" : row->lock, text);
+		if (!line.len)
+			sm_text_printf(&line,
+				       compare_disagrees(result, row) ? "%s depends: it %s" :
+									"%s %s",
+				       row->lock, text);
+		else
+			sm_text_printf(&line, ", but %s", text);
 		if (!isnan(at->transfer_ns) && !at->noisy)
 			sm_text_printf(&line, " (CPUs %s apart)", show_distance(at->transfer_ns).s);
 		free(text);

@@ -7,6 +7,7 @@
 
 enum fact_type {
 	FACT_TEXT,
+	FACT_PARAGRAPHS, /* the one kind of text whose newlines are read back */
 	FACT_NUMBER, /* never negative */
 	FACT_FLAG, /* set if it is 1 */
 	FACT_FAMILY, /* texts whose keys all begin so, such as vary1 and vary2 */
@@ -37,10 +38,9 @@ enum fact_type {
 	/* A comparison of PostgreSQL trees */ \
 	X(LOCK, "lock", TEXT)			/* the operation */ \
 	X(SOURCE, "source", TEXT)		/* what the variant was built from */ \
-	X(NOTE, "note", TEXT) \
-	X(ALARM, "alarm", TEXT)			/* what went wrong with a side before it was timed */ \
+	X(NOTE, "note", PARAGRAPHS) \
+	X(ALARM, "alarm", PARAGRAPHS)			/* what went wrong with a side before it was timed */ \
 	X(FINDINGS, "findings", TEXT)		/* as JSON: the changed functions, and the check */ \
-	X(SCRIPT, "script", TEXT)		/* pgbench's */ \
 	/* A sweep */ \
 	X(VARY, "vary", FAMILY)			/* each axis, from 1 */ \
 	X(POINT, "point", NUMBER) \

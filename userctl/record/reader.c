@@ -9,6 +9,7 @@
 #include "userctl/base/memory.h"
 #include "userctl/base/message.h"
 #include "userctl/base/words.h"
+#include "userctl/record/plan_facts.h"
 #include "userctl/record/reader.h"
 
 #define HEADER SM_RECORD_MAGIC " "
@@ -152,6 +153,18 @@ static void read_numbers(struct reader *reader, enum sm_section_id id, char *res
 	}
 }
 
+static void clean_fact(enum sm_group group, struct sm_fact *fact)
+{
+	bool in_lines = group == SM_PLAN && plan_type_of(fact->key) == FACT_PARAGRAPHS;
+	char *rest = fact->value.data;
+
+	while (rest) {
+		make_printable(strsep(&rest, in_lines ? "\n" : ""));
+		if (rest)
+			rest[-1] = '\n';
+	}
+}
+
 static void accept(struct reader *reader)
 {
 	struct sm_result *res = &reader->record.res;
@@ -168,8 +181,7 @@ static void accept(struct reader *reader)
 	/* Only now, since one character's bytes can be on two lines. */
 	for (group = 0; group < SM_NR_GROUPS; group++)
 		for (i = 0; i < res->facts[group].count; i++)
-			if (res->facts[group].items[i].value.data)
-				make_printable(res->facts[group].items[i].value.data);
+			clean_fact(group, &res->facts[group].items[i]);
 	records_append(reader->records, &reader->record);
 	memset(&reader->record, 0, sizeof(reader->record));
 }

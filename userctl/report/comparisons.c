@@ -66,7 +66,7 @@ static struct html_row *add_row(struct points *points, const struct compare_resu
 
 static void add_notes(const struct writer *writer, const struct compare_result *result)
 {
-	static const enum plan_key sentences[] = { PLAN_LEFT_OUT, PLAN_NOTE };
+	static const enum plan_key sentences[] = { PLAN_ALARM, PLAN_LEFT_OUT, PLAN_NOTE };
 	const struct compare_row *row;
 	bool several = false;
 	size_t i;
@@ -225,7 +225,7 @@ void add_experiment(struct contents *contents, const struct dataset *dataset)
 {
 	const char *name = plan_fact(dataset->records[0], PLAN_EXPERIMENT);
 	const struct experiment *experiment = experiment_find(name);
-	const char *question = experiment ? experiment->short_question : name;
+	const char *question = experiment ? experiment->question : name;
 	const struct part_result *result;
 	struct outcome outcome;
 	struct writer writer;
@@ -234,7 +234,6 @@ void add_experiment(struct contents *contents, const struct dataset *dataset)
 		return;
 	if (writer.first) {
 		writer_title(&writer, "", question, name);
-		html(&writer.section->intro, "%s", experiment ? experiment->question : "");
 	}
 	outcome_analyse(experiment, dataset->records, dataset->count, &outcome);
 	answer_experiment(&writer, &outcome, question, name);

@@ -168,7 +168,7 @@ static json_t *json_answer(const struct summary_entry *entry)
 	json_t *object = json_object();
 
 	json_put(object, "experiment", json_text(entry->experiment->name));
-	json_put(object, "question", json_text(entry->experiment->short_question));
+	json_put(object, "question", json_text(entry->experiment->question));
 	json_put(object, "answer", json_text(entry->answer));
 	json_put_count(object, "threads", entry->threads ?: SM_UNKNOWN);
 	return object;

@@ -196,6 +196,7 @@ static void each_distance_has_its_own_verdict(void **state)
 	assert_says(
 		compare_predicate(&result, row, "old"),
 		"is 25% faster than old while the CPUs are 30 ns apart, and is 20% slower while they are 120 ns apart");
+	assert_true(compare_disagrees(&result, row));
 	assert_int_equal(compare_gate(&result, on_slower), EXIT_FAILED);
 	assert_int_equal(compare_gate(&result, on_equivalent), EXIT_OK);
 	json = compare_json(&result);
