@@ -45,6 +45,7 @@ found() {
 	[[ $(awk '$1 == "lwlock-spin" && $3 == "unreached" { print $4 }' "$FOUND") == LWLockAnyHeldByMe ]]
 }
 
+# bats test_tags=slow
 @test "a failure is a short schedule of real lines, its seed repeats it, and nothing is left" {
 	local seed segments line
 

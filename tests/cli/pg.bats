@@ -8,7 +8,7 @@ load ../pg/pg
 
 setup_file() {
 	TREE=$("$ROOT/scripts/pg-source" 18)
-	export TREE SPINMOD_ORDERING=arm64
+	export TREE SPINMOD_ORDERING=arm64 SPINMOD_ORDERS=8
 	cd "$BATS_FILE_TMPDIR" || return
 	patches slow.patch lwlock-dawdle
 	# Far from the checkout, as an installed one is.
@@ -48,6 +48,7 @@ summary_holds() {
 	[[ $output != *configur* ]]
 }
 
+# bats test_tags=slow
 @test "changed code that no operation runs is named, and is never called the same" {
 	patches comment.patch comment
 	patches far.patch far-from-locks
@@ -70,6 +71,7 @@ summary_holds() {
 		(.comparisons | length == 1 and .[0].config.hold_ns == 1000 and .[0].ratio > 2)'
 }
 
+# bats test_tags=slow
 @test "a hang is the first line, and says where the backends were" {
 	patches bad.patch misbehave
 	MISBEHAVE=hang run -1 pg "$TREE" bad.patch --no-check --lock lwlock -o saved.rec

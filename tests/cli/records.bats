@@ -221,10 +221,14 @@ named() {
 }
 
 @test "running out of memory is said once, as that" {
-	local kib
+	local kib least=10000
 
 	"$ROOT/build/tests/fake-records" runs x86_64 8 250 >many.rec
-	for kib in 30000 31000 32000 33000; do
+	# The room that the program needs just to start grows with its locks.
+	until bash -c "ulimit -v $least && '$SPINCTL' --version; exit" &>/dev/null; do
+		(((least += 1000) < 500000))
+	done
+	for kib in $(seq $((least + 1000)) 1000 $((least + 4000))); do
 		run -1 bash -c "ulimit -v $kib && exec '$SPINCTL' show many.rec"
 		[[ $output == 'spinctl: out of memory' ]]
 	done

@@ -19,7 +19,8 @@ assert_release_works() {
 		all(.check.ordering[]; .weaker | not) and .left_out == [] and
 		.unchanged == ["atomic-add", "atomic-cas", "atomic-exchange"] and
 		(.comparisons | length == 14 and all(.ratio > 0)) and
-		([.comparisons[] | select(.lock | startswith("lwlock")).ratio] | max < 0.5)' result
+		([.comparisons[] | select(.lock | startswith("lwlock")).ratio] | max < 0.5)' result ||
+		{ jq -c 'del(.baselines, .functions) | .comparisons |= map({lock, ratio})' result && false; }
 }
 
 @test "release 15" { assert_release_works 15; }

@@ -81,7 +81,7 @@ json() {
 @test "insmod times one access, and hist gives its cost" {
 	run -0 guest "rmmod spinmod; insmod spinmod.ko workload=access op=cas state=modified cpus=0,3 \
 		slice_us=100000 && cat $DEBUGFS/hist"
-	[[ $output == *'access, 2 threads: ok'*'for one cas by CPU 0, in state modified'* ]]
+	[[ $output == *'access, 2 threads: ok'*'On CPU 0, one cas takes'*'modified'* ]]
 }
 
 @test "line has a table for the siblings, and one for the packages" {

@@ -91,7 +91,7 @@ assert_tidy() {
 	assert_finding debugfs ok mounted
 	assert_finding privileges ok root
 	assert_finding isolcpus note '"2: '
-	assert_finding nohz_full ok '"2: '
+	assert_finding nohz_full ok 'CPUs 2 '
 	fix=$(jq -r '.findings[] | select(.check == "isolcpus") | .commands | join("; ")' <<<"$output")
 	run -0 guest "$fix --duration-ms 50 --format json"
 	jq -e '.threads[0].cpu == 2 and (.machine | .isolcpus == "2" and .nohz_full == "2")' <<<"$output"

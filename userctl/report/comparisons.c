@@ -232,9 +232,8 @@ void add_experiment(struct contents *contents, const struct dataset *dataset)
 
 	if (!writer_begin(&writer, contents, dataset, NULL, name))
 		return;
-	if (writer.first) {
+	if (writer.first)
 		writer_title(&writer, "", question, name);
-	}
 	outcome_analyse(experiment, dataset->records, dataset->count, &outcome);
 	answer_experiment(&writer, &outcome, question, name);
 	for_each_part(result, &outcome)
