@@ -167,7 +167,8 @@ records_hold() {
 @test "CSV and Markdown have a row for each variant and count" {
 	run -0 "$SPINCTL" show --summary --format csv "$SAVED.rec"
 	[[ ${#lines[@]} == 7 && ${lines[0]} == threads,variant,ratio,low,high,verdict,* ]]
-	[[ ${lines[2]} == "1,\"$SLOW\","0.* ]]
+	[[ ${lines[2]} =~ ^"1,\"$SLOW\","([^,]+), ]]
+	jq -ne "${BASH_REMATCH[1]} | . > 0 and . < 0.01"
 	run -0 "$SPINCTL" show --format markdown "$SAVED.rec"
 	[[ $output == *"| 1 | $SLOW | "* ]]
 }
