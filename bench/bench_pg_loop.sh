@@ -18,7 +18,8 @@ for name in ${OPERATIONS:-spin lwlock-shared buffer-pin}; do
 			group_by([.plan.variant, .impl.placement]) |
 			map(map(.summary.ns_per_op) | sort | .[length / 2 | floor]) | add / length;
 		"\(ns($name)) \(ns("driver") / '$TURNS')"')
-	target "pg: $name / a plain loop" "$(jq -n "$ours / $bare")" 0 1.03 \
+	# Far below 1, the plain loop would be the one at fault.
+	target "pg: $name / a plain loop" "$(jq -n "$ours / $bare")" 0.85 1.03 \
 		"$(printf '%.2f against %.2f ns' "$ours" "$bare")" || status=1
 done
 exit $status

@@ -14,8 +14,9 @@
 #define BARE bare_spin
 #endif
 
+/* As the engine lays it out.  With both in one 8-byte word, a Zen 3 takes four times as long. */
 struct room {
-	volatile uint32 counter;
+	volatile uint64 counter;
 	slock_t spinlock;
 	LWLock lwlock;
 };
