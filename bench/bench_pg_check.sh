@@ -14,6 +14,9 @@ ROOT=$(realpath "${0%/*}/..")
 
 SEEDS=${SEEDS:-20}
 RUNS=${RUNS:-3}
+# Timed alone, each of these passes as faster, or as no different.
+CLASSIC_BUGS='bug-no-second-attempt bug-update-wakes-nobody bug-update-looks-first
+	bug-wakeup-clears-waiters bug-conditional-reads-then-adds'
 
 TREE=$("$ROOT/scripts/pg-source" 18)
 work=$(mktemp -d)

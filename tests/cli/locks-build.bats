@@ -47,6 +47,7 @@ build() {
 	assert_pg_is_postgresql "$(sed 's/aarch64/arm64/; s/powerpc/ppc/' <<<"$HOSTTYPE")" "$SPINCTL"
 }
 
+# bats test_tags=slow
 @test "a patch is measured as it is, even if its file is older, until PG_HEADERS is given again" {
 	cp "$("$ROOT/scripts/pg-headers" 18)" "$TREE/patched.h"
 	build PG_HEADERS=after=patched.h
@@ -69,6 +70,7 @@ build() {
 	run -2 "$SPINCTL" run --backend native --impl after
 }
 
+# bats test_tags=slow
 @test "all that a header defines counts, and it may include files of its tree" {
 	build PG_HEADERS="$(patched_headers "$BATS_FILE_TMPDIR") pg18=$("$ROOT/scripts/pg-headers" 18)"
 	assert_patches_count
@@ -85,6 +87,7 @@ build() {
 	done
 }
 
+# bats test_tags=slow
 @test "a change to a file that a header includes is measured" {
 	local include=$BATS_TEST_TMPDIR/src/include
 
@@ -129,6 +132,7 @@ build() {
 	done
 }
 
+# bats test_tags=slow
 @test "the locks are copied although CFLAGS asks for -flto" {
 	touch "$TREE/impls/cas.c"
 	build PG_HEADERS= CFLAGS='-flto=auto -ffat-lto-objects' LDFLAGS=-flto=auto

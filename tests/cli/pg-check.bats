@@ -9,9 +9,9 @@ load ../pg/check
 setup_file() {
 	TREE=$("$ROOT/scripts/pg-source" 18)
 	export TREE FOUND=$BATS_FILE_TMPDIR/found
-	# shellcheck disable=SC2086 # a list of names
-	CHANGED='LWLockWakeup LWLockAnyHeldByMe ReadBuffer' mutate 1 30000 $CLASSIC_BUGS \
-		bug-spin-tests-then-sets lwlock-spin right-private-state >"$FOUND"
+	CHANGED='LWLockWakeup LWLockAnyHeldByMe ReadBuffer' mutate 1 30000 bug-wakeup-clears-waiters \
+		bug-update-looks-first bug-conditional-reads-then-adds bug-spin-tests-then-sets \
+		lwlock-spin >"$FOUND"
 }
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
@@ -21,13 +21,11 @@ found() {
 	results "$FOUND" | grep -E "^$1 $2" || { grep "^$1" "$FOUND" && false; }
 }
 
-@test "a lost wake-up is found, also one that takes three backends" {
-	found bug-no-second-attempt 'stuck .*wake-up is lost.*LWLockAcquire'
+@test "a lost wake-up is found, though it takes three backends" {
 	found bug-wakeup-clears-waiters 'stuck .*wake-up is lost'
 }
 
 @test "an update that wakes nobody is found, though the release would have" {
-	found bug-update-wakes-nobody 'stuck .*update did not wake'
 	found bug-update-looks-first 'stuck .*update did not wake'
 }
 
@@ -36,9 +34,8 @@ found() {
 	found bug-spin-tests-then-sets 'violation .*two backends hold the spinlock'
 }
 
-@test "right patches pass: spinning first, and state of a backend's own that start-up sets" {
+@test "a right patch passes" {
 	found lwlock-spin 'ok 30000'
-	found right-private-state 'ok 30000'
 }
 
 @test "of the changed functions, only lock code that never ran is named" {

@@ -73,9 +73,11 @@ assert_differences() {
 }
 
 @test "with gcc" { assert_differences gcc; }
+# bats test_tags=slow
 @test "with clang" { assert_differences clang; }
 @test "for arm64" { assert_differences aarch64-linux-gnu-gcc; }
 
+# bats test_tags=slow
 @test "with -flto, whose objects have no machine code" {
 	for CC in 'gcc -flto' 'clang -flto'; do
 		build before ''

@@ -117,6 +117,7 @@ not_weaker() {
 	assert_rules riscv64 riscv64
 }
 
+# bats test_tags=slow
 @test "three bugs of a real tree are weaker on arm64, and three correct edits are not" {
 	local bugs=arm-plain-unlock+relaxed-release+wakeup-fenced-late correct=lwlock-spin+lwlock-fence+sleep-sooner
 

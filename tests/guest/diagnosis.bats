@@ -61,6 +61,7 @@ assert_tidy() {
 	assert_tidy trace.dat
 }
 
+# bats test_tags=slow
 @test "a signal ends a trace, and leaves no tracing behind" {
 	start='cd /tmp/t; spinctl trace --duration-ms 60000 & until ps | grep -q "[s]pinmod/0"; do
 		sleep 0.1; done'

@@ -128,14 +128,17 @@ AN_HOUR='duration_ms=3600000'
 	soak kill
 }
 
+# bats test_tags=slow
 @test "soak: 512 threads that think for 10 ms keep to their time, and hold nothing up" {
 	soak crowded 1 1
 }
 
+# bats test_tags=slow
 @test "soak: a run that does not fit is refused with its size, and nobody is killed" {
 	soak memory
 }
 
+# bats test_tags=slow
 @test "soak: a real-time task keeps a run's CPU" {
 	soak hog
 }

@@ -28,6 +28,7 @@ load ../locks/locks
 	done
 }
 
+# bats test_tags=slow
 @test "arm64" {
 	assert_guest_instructions arm64
 }
@@ -42,6 +43,7 @@ load ../locks/locks
 	assert_guest_instructions riscv64
 }
 
+# bats test_tags=slow
 @test "arm64's pingpong has loops with LSE and without" {
 	local dir file
 

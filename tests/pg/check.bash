@@ -1,10 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the tests and the benchmark of the interleaving check share. They set ROOT and TREE.
-# shellcheck disable=SC2034 # the variables are for them
-
-# Each of these once passed as faster, or as no different.
-CLASSIC_BUGS='bug-no-second-attempt bug-update-wakes-nobody bug-update-looks-first
-	bug-wakeup-clears-waiters bug-conditional-reads-then-adds'
 
 # mutate [cc=X] 'SEED...' SCHEDULES PATCH...: build TREE once, and see tests/pg/mutate.
 mutate() {

@@ -27,12 +27,10 @@ assert_works() {
 	assert_works '["llsc"]' --arch arm64 --cpu cortex-a72
 }
 
-# bats test_tags=slow
 @test "ppc64le" {
 	assert_works '[null]' --arch ppc64le
 }
 
-# bats test_tags=slow
 @test "riscv64" {
 	assert_works '[null]' --arch riscv64
 }
