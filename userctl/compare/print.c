@@ -122,29 +122,36 @@ static void print_ratio_key(const struct page *page, size_t left_out)
 		  page->result->rows->point.label, page->distances ? " " APART_KEY : "", more.s);
 }
 
-/* A line without a ratio says that something went wrong, and is the last to go.  A spoilt one is the first. */
-static double effect(const struct compare_distance *at)
+/*
+ * How much a line tells: by how far its interval clears 1, or less than 0 if it does not.
+ * A row without pairs says that something went wrong, and is the last to go.
+ */
+static double worth(const struct compare_row *row, const struct compare_distance *at)
 {
-	if (at->noisy)
-		return 0;
-	return isnan(at->ratio.value) ? INFINITY : fabs(log(at->ratio.value));
+	if (!row->pairs)
+		return INFINITY;
+	if (at->noisy || isnan(at->ratio.low))
+		return -INFINITY;
+	return fabs(log(at->ratio.value)) - stats_reach(at->ratio);
 }
 
-/* How many ratios are further from 1 than that of @own, or as far and before it. */
-static size_t rank_of(const struct compare_result *result, const struct compare_distance *own)
+/* How many lines tell more than that of @own_row at @distance, or as much and come before it. */
+static size_t rank_of(const struct compare_result *result, const struct compare_row *own_row,
+		      size_t distance)
 {
-	const struct compare_distance *at;
+	const struct compare_distance *own = &own_row->distances[distance], *at;
+	double own_worth = worth(own_row, own);
 	const struct compare_row *row;
 	size_t rank = 0;
 
 	for_each_row(row, result)
 		for_each_distance(at, row)
-			rank += row->baseline && (effect(at) > effect(own) ||
-						  (effect(at) == effect(own) && at < own));
+			rank += row->baseline && (worth(row, at) > own_worth ||
+						  (worth(row, at) == own_worth && at < own));
 	return rank;
 }
 
-/* With only the @most ratios that are furthest from 1, unless that is 0. */
+/* With only the @most lines that tell most, unless that is 0. */
 static void print_ratios(const struct page *page, size_t most)
 {
 	const struct compare_result *result = page->result;
@@ -161,8 +168,7 @@ static void print_ratios(const struct page *page, size_t most)
 		for (i = 0; !first->baseline && i < first->nr_distances; i++) {
 			for (row = first + page->locks; row < end && row->series == first->series;
 			     row++) {
-				if (most && row->baseline &&
-				    rank_of(result, &row->distances[i]) >= most)
+				if (most && row->baseline && rank_of(result, row, i) >= most)
 					left_out++;
 				else
 					ratio_cells(page, &table, row, &row->distances[i]);

@@ -331,7 +331,9 @@ static char *in_words(const struct tally *tally, bool counted)
 	size_t i;
 
 	for (i = 0; i < tally->count; i++) {
-		sm_text_printf(&text, "%s%s", i ? " and " : "", tally->entries[i].like->text);
+		if (i)
+			sm_text_puts(&text, i + 1 < tally->count ? ", " : " and ");
+		sm_text_puts(&text, tally->entries[i].like->text);
 		if (counted && tally->entries[i].count > 1)
 			sm_text_printf(&text, " (%ld times)", tally->entries[i].count);
 	}

@@ -519,6 +519,37 @@ static void a_variant_can_set_every_parameter(void **state)
 	free(cfgs);
 }
 
+static void a_short_table_keeps_the_lines_that_tell_most(void **state)
+{
+	const struct interval ratios[] = {
+		{ 1.777, NAN, NAN }, { 1.333, 0.5, 3 }, { 0.955, 0.94, 0.97 }, { 1.002, 0.99, 1.01 }
+	};
+	struct compare_result result, wider;
+	struct compare_row rows[3];
+	size_t size, i;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	/* Two variants, at two distances. */
+	rows[1] = rows[2] = *analyse(state, &result);
+	rows[0] = *rows[1].baseline;
+	for (i = 0; i < ARRAY_SIZE(rows); i++) {
+		rows[i].nr_distances = 2;
+		rows[i].distances[1] = rows[i].distances[0];
+	}
+	for (i = 0; i < ARRAY_SIZE(ratios); i++)
+		rows[1 + i / 2].distances[i % 2].ratio = ratios[i];
+	wider = result;
+	wider.rows = rows;
+	wider.nr_rows = ARRAY_SIZE(rows);
+	compare_print_ratios(&wider, FORMAT_TABLE, NULL, 1, out);
+	assert_int_equal(fclose(out), 0);
+	assert_true(strstr(text, "0.955") && strstr(text, "1.002") && strstr(text, "1.333"));
+	assert_null(strstr(text, "1.777"));
+	free(text);
+	compare_free(&result);
+}
+
 static void a_comma_starts_a_key_only_before_a_name(void **state)
 {
 	struct sm_config *cfg = xcalloc(1, sizeof(*cfg));
@@ -560,6 +591,7 @@ int main(void)
 		with_rounds(the_same_code_keeps_its_verdict),
 		with_rounds(a_row_agrees_with_itself),
 		with_rounds(counts_that_agree_share_a_sentence),
+		with_rounds(a_short_table_keeps_the_lines_that_tell_most),
 		cmocka_unit_test(every_interval_says_what_is_known),
 		cmocka_unit_test(a_variant_can_set_every_parameter),
 		cmocka_unit_test(a_comma_starts_a_key_only_before_a_name),
