@@ -31,6 +31,7 @@ summary_holds() {
 	run -0 pg "$TREE" "$SLOW" --threads 1 --budget 15 -o saved.rec --plot plot.svg
 	[[ ${lines[0]} == *slow.patch*postgresql-18* && $("$SPINCTL" show saved.rec) == "$output" ]]
 	says "sha256 $(sha256sum "$SLOW" | cut -c 1-12)"
+	(($(wc -l <<<"$output") <= 40))
 	says 'PostgreSQL 18.'
 	says schedules
 	summary_holds saved.rec '.status == "ok" and .check.status == "ok" and .check.schedules > 0 and
@@ -83,8 +84,8 @@ summary_holds() {
 # bats test_tags=slow
 @test "a default run fits in 40 lines, and is replayed with the sides that are typed" {
 	run -0 pg "$TREE" "$SLOW" -o saved.rec
-	# What a busy machine adds is not the page's.
-	(($(awk -v RS= -v ORS='\n\n' '!/^Warning/' <<<"$output" | wc -l) - 1 <= 40))
+	(($(wc -l <<<"$output") <= 40))
+	[[ $("$SPINCTL" show saved.rec) == "$output" ]]
 	pg --replay saved.rec "$TREE" "$TREE" --build-only
 	grep -q 'is not as it was saved: .*slow.patch' notes
 }

@@ -261,17 +261,20 @@ void compare_print(const struct compare_result *result, enum format format);
  */
 
 /*
- * One table of the ratios of all locks, with a line for each distance, and its key.  If that
- * takes more than @most_lines (0: any number), those nearest 1 are left to --details.
+ * One table of the ratios of all locks, with a line for each distance, and its key.  Of more
+ * than @most lines (0: any number), those that tell least are left to --details.
  */
 void compare_print_ratios(const struct compare_result *result, enum format format,
-			  const char *thread, size_t most_lines, FILE *out);
+			  const char *thread, size_t most, FILE *out);
 /* The table of waits and shares, and how many rounds were made and dropped. */
 void compare_print_details(const struct compare_result *result, enum format format,
 			   const char *thread, FILE *out);
-/* The warnings but that of a failure, and a line of advice if a larger budget would help. */
-void compare_print_warnings(const struct compare_result *result, enum format format, FILE *out);
-/* The machine, the settings, each side's source, spinmod's version and the command. */
+/* The warnings but that of a failure, and the one whose code is @except. */
+void compare_print_warnings(const struct compare_result *result, enum format format,
+			    const char *except, FILE *out);
+/* One line, for the budget that would decide all that one can; or nothing. */
+void compare_print_advice(const struct compare_result *result, enum format format, FILE *out);
+/* The machine, the settings, each side's source and spinmod's version. */
 void compare_print_origin(const struct compare_result *result, enum format format, FILE *out);
 
 void compare_print_csv(const struct compare_result *result);

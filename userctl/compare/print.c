@@ -4,8 +4,6 @@
 
 /* A longer label would push a column off the line, so the variants get letters instead. */
 #define MAX_LABEL_COLUMNS 11
-/* A table that is cut to fit keeps at least this many. */
-#define FEWEST_RATIOS 3
 /* Nobody waits for an answer that takes longer than this. */
 #define LONGEST_ADVISED_S 600
 
@@ -180,35 +178,13 @@ static void print_ratios(const struct page *page, size_t most)
 	print_ratio_key(page, left_out);
 }
 
-/* Wrapping decides it, so the table has to be laid out. */
-static size_t count_lines(struct page page, size_t most)
-{
-	size_t size, lines = 0;
-	char *text;
-
-	page.out = open_memstream(&text, &size);
-	if (!page.out)
-		out_of_memory();
-	print_ratios(&page, most);
-	if (fclose(page.out))
-		out_of_memory();
-	while (size)
-		lines += text[--size] == '\n';
-	free(text);
-	return lines;
-}
-
 void compare_print_ratios(const struct compare_result *result, enum format format,
-			  const char *thread, size_t most_lines, FILE *out)
+			  const char *thread, size_t most, FILE *out)
 {
 	struct page page = page_of(result, format, thread, out);
-	size_t most = most_lines ? sm_max(most_lines, FEWEST_RATIOS) : 0;
 
-	if (!result->nr_rows)
-		return;
-	while (most > FEWEST_RATIOS && count_lines(page, most) > most_lines)
-		most--;
-	print_ratios(&page, most);
+	if (result->nr_rows)
+		print_ratios(&page, most);
 }
 
 static void print_method(const struct page *page)
@@ -302,8 +278,7 @@ void compare_print_details(const struct compare_result *result, enum format form
 	print_method(&page);
 }
 
-/* One line, for the budget that would decide all that one can. */
-static void print_advice(const struct compare_result *result, enum format format, FILE *out)
+void compare_print_advice(const struct compare_result *result, enum format format, FILE *out)
 {
 	const struct compare_row *row;
 	double budget_s = 0, unit;
@@ -320,19 +295,19 @@ static void print_advice(const struct compare_result *result, enum format format
 		  ceil(budget_s / unit) * unit);
 }
 
-void compare_print_warnings(const struct compare_result *result, enum format format, FILE *out)
+void compare_print_warnings(const struct compare_result *result, enum format format,
+			    const char *except, FILE *out)
 {
 	const struct sm_fact *warning;
 	u32 i;
 
 	for (i = 0; i < result->warnings.count; i++) {
 		warning = &result->warnings.items[i];
-		if (!strcmp(warning->key, "failed"))
+		if (!strcmp(warning->key, "failed") || !strcmp(warning->key, except))
 			continue;
 		print_gap(format, out);
 		paragraph(format, out, "Warning: %s", sm_text_str(&warning->value));
 	}
-	print_advice(result, format, out);
 }
 
 void compare_print_origin(const struct compare_result *result, enum format format, FILE *out)
@@ -346,7 +321,6 @@ void compare_print_origin(const struct compare_result *result, enum format forma
 	for_each_row(row, result)
 		if (is_first_of_variant(result, row))
 			print_source(row->point.label, row->point.record, format, out);
-	print_command(result->first, format, out);
 }
 
 static void print_answers(const struct compare_result *result, enum format format)
@@ -390,8 +364,10 @@ void compare_print(const struct compare_result *result, enum format format)
 	} else if (result->first) {
 		print_answers(result, format);
 		compare_print_ratios(result, format, NULL, 0, stdout);
-		compare_print_warnings(result, format, stdout);
+		compare_print_warnings(result, format, "", stdout);
+		compare_print_advice(result, format, stdout);
 		compare_print_details(result, format, NULL, stdout);
 		compare_print_origin(result, format, stdout);
+		print_command(result->first, format, stdout);
 	}
 }

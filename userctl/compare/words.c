@@ -72,6 +72,17 @@ static void put_winner(struct sm_text *out, const struct claim *claim, const cha
 	put_baseline(out, claim->least >= TIMES_FASTER ? "as" : "than", baseline);
 }
 
+/* The low end of an interval, which "100% slower" would not give. */
+static struct sm_word slowest(double ratio)
+{
+	struct sm_word word;
+
+	if (ratio > TIMES_SLOWER)
+		return percent(ratio, ceil);
+	snprintf(word.s, sizeof(word.s), "%g times", ceil(1 / ratio));
+	return word;
+}
+
 static void put_undecided(struct sm_text *out, const struct claim *claim, const char *baseline)
 {
 	double below = 1 - claim->least, above = claim->most - 1;
@@ -83,17 +94,19 @@ static void put_undecided(struct sm_text *out, const struct claim *claim, const 
 		return;
 	}
 	if (fabs(below) < 0.001 || fabs(above) < 0.001)
-		sm_text_printf(out, "is at most %s %s", percent(1 + fmax(below, above), ceil).s,
-			       below > above ? "slower" : "faster");
+		sm_text_printf(
+			out, "is at most %s %s",
+			(below > above ? slowest(claim->least) : percent(claim->most, ceil)).s,
+			below > above ? "slower" : "faster");
 	else if (below < 0)
 		sm_text_printf(out, "is between %s and %s faster", percent(claim->least, floor).s,
 			       percent(claim->most, ceil).s);
 	else if (above < 0)
 		sm_text_printf(out, "is between %s and %s slower", percent(claim->most, floor).s,
-			       percent(claim->least, ceil).s);
+			       slowest(claim->least).s);
 	else
-		sm_text_printf(out, "is between %s slower and %s faster",
-			       percent(claim->least, ceil).s, percent(claim->most, ceil).s);
+		sm_text_printf(out, "is between %s slower and %s faster", slowest(claim->least).s,
+			       percent(claim->most, ceil).s);
 	put_baseline(out, "than", baseline);
 }
 

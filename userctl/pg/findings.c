@@ -140,7 +140,7 @@ static void say_functions(const struct pg_job *job, size_t i, struct sm_text *ou
 	sm_text_puts(
 		out,
 		job->watched ?
-			". To measure such a function, call it from spinmod_operation() in a C file, and give that as --driver.\n" :
+			". To measure one, call it from spinmod_operation() in a --driver file.\n" :
 			".\n");
 }
 

@@ -4,6 +4,7 @@
 
 /* What a reviewer will read in a mail. */
 #define PAGE_LINES 40
+#define FEWEST_RATIOS 3
 
 /* Prints the paragraphs of struct pg_findings.  Returns whether there were any. */
 static bool print_paragraphs(const char *text, enum format format, bool gap, FILE *out)
@@ -178,54 +179,74 @@ static char *alarm_of(const struct compare_result *result)
 	return finish_text(&alarm);
 }
 
-/* Part of the page, held back so that its lines can be counted. */
-struct held {
-	FILE *out;
-	char *text;
-	size_t len;
+/* What a page that is too long goes without.  Each goes with all before it. */
+enum cut {
+	CUT_NOTHING,
+	CUT_ADVICE,
+	CUT_COMMAND,
+	CUT_MOVED, /* that warning: each answer names its distance */
+	CUT_TABLE, /* whose gist is in the answers */
 };
 
-static FILE *hold(struct held *held)
+struct page {
+	const struct compare_result *result;
+	const char *alarm;
+	enum format format;
+	bool details;
+	enum cut cut;
+	size_t ratios; /* the most lines that the table has, or 0 for all */
+};
+
+/* Returns how many sides have answers. */
+static size_t print_page(const struct page *page, FILE *out)
 {
-	held->out = open_memstream(&held->text, &held->len);
-	if (!held->out)
-		out_of_memory();
-	return held->out;
+	const struct compare_result *result = page->result;
+	enum format format = page->format;
+	bool alarmed = print_paragraphs(page->alarm, format, false, out);
+	size_t sides = print_answers(result, format, alarmed, out);
+
+	print_paragraphs(plan_fact(result->first, PLAN_NOTE), format, true, out);
+	if (page->cut == CUT_TABLE)
+		paragraph(format, out, "--details adds the table of ratios.");
+	else if (sides)
+		compare_print_ratios(result, format, "backend", page->ratios, out);
+	compare_print_warnings(result, format, page->cut < CUT_MOVED ? "" : "modes", out);
+	if (page->cut < CUT_ADVICE)
+		compare_print_advice(result, format, out);
+	if (sides && page->details)
+		compare_print_details(result, format, "backend", out);
+	compare_print_origin(result, format, out);
+	if (page->cut < CUT_COMMAND)
+		print_command(result->first, format, out);
+	return sides;
 }
 
-static size_t lines_of(struct held *held)
+/* Wrapping decides it.  Whoever asks for more sides or counts gets all of their lines. */
+static bool is_too_long(const struct page *page)
 {
-	size_t lines = 0, i;
+	size_t size, sides, lines = 0;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
 
-	if (fclose(held->out))
+	if (!out)
 		out_of_memory();
-	for (i = 0; i < held->len; i++)
-		lines += held->text[i] == '\n';
-	return lines;
+	sides = print_page(page, out);
+	if (fclose(out))
+		out_of_memory();
+	while (size)
+		lines += text[--size] == '\n';
+	free(text);
+	return sides == 1 && one_count(page->result) && lines > PAGE_LINES;
 }
 
-static void print_page(const struct compare_result *result, const char *alarm, enum format format,
-		       bool details)
+static void fit_page(struct page *page)
 {
-	struct held above, below;
-	bool alarmed = print_paragraphs(alarm, format, false, hold(&above));
-	size_t sides = print_answers(result, format, alarmed, above.out), used, room = 0;
-
-	print_paragraphs(plan_fact(result->first, PLAN_NOTE), format, true, above.out);
-	compare_print_warnings(result, format, hold(&below));
-	if (sides && details)
-		compare_print_details(result, format, "backend", below.out);
-	compare_print_origin(result, format, below.out);
-	used = lines_of(&above) + lines_of(&below);
-	/* Whoever asks for more sides or counts gets all of their lines. */
-	if (format == FORMAT_TABLE && !details && sides == 1 && one_count(result))
-		room = used < PAGE_LINES ? PAGE_LINES - used : 1;
-	fputs(above.text, stdout);
-	if (sides)
-		compare_print_ratios(result, format, "backend", room, stdout);
-	fputs(below.text, stdout);
-	free(above.text);
-	free(below.text);
+	if (page->format != FORMAT_TABLE || page->details || !is_too_long(page))
+		return;
+	for (page->ratios = PAGE_LINES; page->ratios > FEWEST_RATIOS && is_too_long(page);)
+		page->ratios--;
+	while (page->cut < CUT_TABLE && is_too_long(page))
+		page->cut++;
 }
 
 /* The findings were made before the timing, in which a side can still fail. */
@@ -261,7 +282,11 @@ int pg_present(const struct options *opts, const struct compare_result *result)
 		if (opts->format == FORMAT_CSV)
 			compare_print_csv(result);
 	} else {
-		print_page(result, alarm, opts->format, flag_value(opts, "details"));
+		struct page page = { result, alarm, opts->format,
+				     .details = flag_value(opts, "details") };
+
+		fit_page(&page);
+		print_page(&page, stdout);
 	}
 	free(alarm);
 	return compare_save_plot(opts, result);

@@ -482,6 +482,7 @@ static void every_interval_says_what_is_known(void **state)
 		{ { 1.0, 0.972, 1.0295 }, "is within 3% of pg either way" },
 		{ { 1.015, 0.9505, 1.119 }, "is between 5% slower and 12% faster than pg" },
 		{ { 0.83, 0.335, 2.065 }, "is between 67% slower and 107% faster than pg" },
+		{ { 0.1, 0.0042, 1.335 }, "is between 239 times slower and 34% faster than pg" },
 		{ { 1.015, 1.0051, 1.0249 }, "is between 0.5% and 2.5% faster than pg" },
 		{ { 0.99, 0.9765, 0.9999 }, "is at most 2.4% slower than pg" },
 		{ { 0.74, 0.7, 0.8 }, "is 26% slower than pg" },
@@ -542,7 +543,7 @@ static void a_short_table_keeps_the_lines_that_tell_most(void **state)
 	wider = result;
 	wider.rows = rows;
 	wider.nr_rows = ARRAY_SIZE(rows);
-	compare_print_ratios(&wider, FORMAT_TABLE, NULL, 1, out);
+	compare_print_ratios(&wider, FORMAT_TABLE, NULL, 3, out);
 	assert_int_equal(fclose(out), 0);
 	assert_true(strstr(text, "0.955") && strstr(text, "1.002") && strstr(text, "1.333"));
 	assert_null(strstr(text, "1.777"));
