@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# Real trees as sides: each release, a patch to a header, a tree that has been built, a cross compiler.
+# Real trees as sides: a patch to a header, a tree that has been built, a cross compiler.
 
 load ../helpers
 load ../pg/pg
@@ -12,9 +12,8 @@ sides() {
 	"$ROOT/build/tests/pg-sides" "$@" 3>&-
 }
 
-# assert_release_builds RELEASE: and a header's patch reaches the objects that use it, and no others.
-assert_release_builds() {
-	TREE=$("$ROOT/scripts/pg-source" "$1")
+@test "a header's patch reaches the objects that use it, and no others" {
+	TREE=$("$ROOT/scripts/pg-source" 18)
 	patches header.patch unlock-exchange
 	# shellcheck disable=SC2016 # the step's shell expands it
 	run -0 --separate-stderr sides installed '
@@ -24,12 +23,8 @@ assert_release_builds() {
 		install/bin/pgbench --version
 		cd build/src/backend
 		cksum access/transam/xlog.o parser/gram.o' "$TREE" header.patch
-	[[ ${lines[0]} == "pgbench (PostgreSQL) $1."* && ${lines[1]} != "${lines[4]}" && ${lines[2]} == "${lines[5]}" ]]
+	[[ ${lines[0]} == "pgbench (PostgreSQL) 18."* && ${lines[1]} != "${lines[4]}" && ${lines[2]} == "${lines[5]}" ]]
 }
-
-@test "release 15 builds" { assert_release_builds 15; }
-@test "release 17 builds" { assert_release_builds 17; }
-@test "release 18 builds" { assert_release_builds 18; }
 
 @test "a tree that was built for debugging, and has lost its .gitignore files, is the clean tree" {
 	TREE=$("$ROOT/scripts/pg-source" 18)

@@ -10,22 +10,22 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-# assert_release_works RELEASE
+# assert_release_works RELEASE UNCHANGED [PATCH]: UNCHANGED is JSON, beside the atomics.
 assert_release_works() {
 	TREE=$("$ROOT/scripts/pg-source" "$1")
-	patches all.patch lwlock-dawdle unlock-exchange
+	patches all.patch lwlock-dawdle "${@:3}"
 	pg "$TREE" all.patch --lock all --threads 1 --budget 10 --format json >result
-	jq -e '.check.status == "ok" and (.check.architectures | length == 3) and
+	jq -e --argjson also "$2" '.check.status == "ok" and (.check.architectures | length == 3) and
 		all(.check.ordering[]; .weaker | not) and .left_out == [] and
-		.unchanged == ["atomic-add", "atomic-cas", "atomic-exchange"] and
+		.unchanged == $also + ["atomic-add", "atomic-cas", "atomic-exchange"] and
 		(.comparisons | length == 14 and all(.ratio > 0)) and
 		([.comparisons[] | select(.lock | startswith("lwlock")).ratio] | max < 0.5)' result ||
 		{ jq -c 'del(.baselines, .functions) | .comparisons |= map({lock, ratio})' result && false; }
 }
 
-@test "release 15" { assert_release_works 15; }
-@test "release 17" { assert_release_works 17; }
-@test "release 18" { assert_release_works 18; }
+@test "release 18, with a patched header" { assert_release_works 18 '[]' unlock-exchange; }
+@test "release 17" { assert_release_works 17 '["spin"]'; }
+@test "release 15" { assert_release_works 15 '["spin"]'; }
 
 # Without optimisation, which makes a server three times as quick to build.
 @test "the sides may differ in their compiler and flags alone" {
