@@ -48,10 +48,12 @@ is() {
 
 assert_rules() {
 	local ARCH=$1 TRIPLET=$2-linux-gnu FLAGS=${3-} publish='*data = x; fence(FULL); *flag = 1; wake();'
+	local unlock=$'\n++*flag; UNLOCK(*(int *volatile *)data);'
 
 	is weaker '__atomic_store_n(flag, 0, RELEASE);' '*flag = 0;'
 	is weaker '*data = __atomic_load_n(flag, ACQUIRE);' '*data = *flag;'
 	is weaker '*data = swap(ACQUIRE);' '*data = swap(RELAXED);'
+	is weaker '*data = swap(ACQUIRE);' '*data = swap(RELEASE);'
 	is weaker '*data = add(FULL);' '*data = add(ACQUIRE);'
 	is weaker '*data = swap(FULL);' '*flag = 1;'
 	is weaker "$publish" '*data = x; *flag = 1; wake();'
@@ -72,6 +74,11 @@ assert_rules() {
 	is not-weaker '*data = swap(ACQUIRE);' 'x = swap(RELAXED); fence(ACQUIRE); *data = x;'
 	is not-weaker '__atomic_store_n(flag, 0, RELEASE);' 'fence(RELEASE); *flag = 0;'
 	is not-weaker '__atomic_store_n(flag, 0, RELEASE);' 'swap(RELEASE);'
+	is not-weaker '*data = swap(ACQUIRE); __atomic_store_n(flag, 0, RELEASE);' \
+		'*data = __atomic_compare_exchange_n(flag, &x, 1, 0, ACQUIRE, RELAXED); swap(RELEASE);'
+	# Elsewhere gcc's release fence is a full one, which the exchange is not.
+	[[ $ARCH != ppc64le ]] || is not-weaker "#define UNLOCK(lock) fence(RELEASE), *(lock) = 0$unlock" \
+		"#define UNLOCK(lock) __atomic_exchange_n(lock, 0, RELEASE)$unlock"
 }
 
 # examine RELEASE PATCHES...: write NAME.json for each, where a side may be NAME+NAME.

@@ -188,7 +188,10 @@ static void flatten(const struct reading *reading, const struct routine *routine
 	free(places);
 }
 
-/* An atomic must be replaced by one atomic, if there is any: by one of its own operation, if any. */
+/*
+ * An atomic must be replaced by one atomic, if there is any: by one of its own operation, if any.
+ * One that releases where it acquired, or the reverse, is there for something else.
+ */
 static bool is_replaced(const struct instruction *lost, const struct tally *gained)
 {
 	bool by_atomic = false, by_like = false, any_atomic = false, any_like = false;
@@ -198,8 +201,10 @@ static bool is_replaced(const struct instruction *lost, const struct tally *gain
 	for (i = 0; i < gained->count; i++) {
 		const struct entry *entry = &gained->entries[i];
 		bool atomic = lost->kind == INSN_ATOMIC && entry->like->kind == INSN_ATOMIC;
-		bool like = atomic && lost->operation && lost->operation == entry->like->operation;
 		bool enough = !(lost->order & ~entry->gives);
+		bool like = atomic && lost->operation &&
+			    lost->operation == entry->like->operation &&
+			    (enough || !(entry->like->order & ~lost->order));
 
 		together |= entry->gives;
 		any_atomic |= atomic;

@@ -75,6 +75,20 @@ static size_t name_access(struct index *names, const char *dir, const struct ins
 	return name;
 }
 
+/* A load on the line of an atomic fetches its operand, such as the lock's address. */
+static bool is_operand(const struct routine *routine, const struct instruction *insn)
+{
+	const struct instruction *other;
+
+	if (insn->kind != INSN_LOAD || !insn->file)
+		return false;
+	for (other = routine->code; other < routine->code + routine->count; other++)
+		if (other->kind == INSN_ATOMIC && other->line == insn->line && other->file &&
+		    !strcmp(other->file, insn->file))
+			return true;
+	return false;
+}
+
 static struct graph make_graph(struct index *names, const struct version *version)
 {
 	const struct routine *routine = version->routine;
@@ -82,7 +96,8 @@ static struct graph make_graph(struct index *names, const struct version *versio
 	size_t i;
 
 	for (i = 0; i < routine->count; i++)
-		graph.names[i] = name_access(names, version->dir, &routine->code[i]);
+		if (!is_operand(routine, &routine->code[i]))
+			graph.names[i] = name_access(names, version->dir, &routine->code[i]);
 	return graph;
 }
 
