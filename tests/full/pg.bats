@@ -32,7 +32,10 @@ assert_release_works() {
 	TREE=$("$ROOT/scripts/pg-source" 18)
 	pg "$TREE" "$TREE" --cc gcc --cc clang --cflags '' --cflags -O0 --lock lwlock --threads 1 \
 		--budget 2 --format json >result
+	# At -O0 each file has its own copy of an inline function, and the words count them once.
 	jq -e '.check.status == "ok" and (.functions | length > 10000) and
+		(.note | capture("changes (?<count>[0-9]+) functions").count | tonumber) ==
+			([.functions[].name] | unique | length) and
 		.comparisons[0].ratio < 0.9' result
 }
 

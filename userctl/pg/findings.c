@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Puts into words what differs between the sides, and whether they are right. */
+#include "userctl/base/index.h"
 #include "userctl/pg/findings.h"
 
 /* Without --details, a list of names stops after about so many characters. */
 #define SHORT_LIST 110
 
-/* Names that are joined as in "a, b and 7 more". */
+/* Names that are joined as in "a, b and 7 more".  Each counts once, as many files copy an inline. */
 struct list {
 	struct sm_text text;
+	struct index seen;
 	const char *last;
 	size_t count;
 	size_t shown;
@@ -16,6 +18,8 @@ struct list {
 
 static void list_add(struct list *list, const char *name)
 {
+	if (index_number(&list->seen, "%s", name) < list->count)
+		return;
 	list->count++;
 	if (!list->whole && list->text.len > SHORT_LIST)
 		return;
@@ -23,6 +27,12 @@ static void list_add(struct list *list, const char *name)
 		sm_text_printf(&list->text, "%s%s", list->text.len ? ", " : "", list->last);
 	list->last = name;
 	list->shown++;
+}
+
+static void list_free(struct list *list)
+{
+	sm_text_free(&list->text);
+	index_free(&list->seen);
 }
 
 /* Append @list, and free it. */
@@ -35,7 +45,7 @@ static void list_put(struct list *list, struct sm_text *out)
 			       list->count - list->shown);
 	else if (list->count)
 		sm_text_printf(out, "%s%s%s", names, *names ? " and " : "", list->last);
-	sm_text_free(&list->text);
+	list_free(list);
 }
 
 static void put_operations(u32 ops, struct sm_text *out)
@@ -115,21 +125,23 @@ static void say_same(const struct pg_job *job, size_t i, struct sm_text *out)
 static void say_functions(const struct pg_job *job, size_t i, struct sm_text *out)
 {
 	const struct entrant *entrant = &job->entrants[i];
-	struct list list = { .whole = job->details };
-	size_t count = entrant->nr_functions, f;
+	struct list list = { .whole = job->details }, all = list;
 	const char *label = job->sides[i].label;
+	size_t count, f;
 
-	for (f = 0; f < count; f++)
+	for (f = 0; f < entrant->nr_functions; f++) {
+		list_add(&all, entrant->functions[f].name);
 		if (!entrant->functions[f].ran)
 			list_add(&list, entrant->functions[f].name);
+	}
 	if (!list.count) {
-		for (f = 0; f < count; f++)
-			list_add(&list, entrant->functions[f].name);
 		sm_text_printf(out, "The operations ran all that %s changes: ", label);
-		list_put(&list, out);
+		list_put(&all, out);
 		sm_text_puts(out, ".\n");
 		return;
 	}
+	count = all.count;
+	list_free(&all);
 	sm_text_printf(out, "%s changes %zu function%s", label, count, plural_s(count));
 	if (job->watched && list.count < count)
 		sm_text_printf(out, ", and no operation ran %zu of them", list.count);
