@@ -20,8 +20,9 @@ KERNEL_RELEASE = $(shell sed -n 's/^.define UTS_RELEASE "\(.*\)"$$/\1/p' \
 	'$(KDIR)/include/generated/utsrelease.h')
 DKMS_DIR = $(DESTDIR)$(SRCDIR)/spinmod-$(VERSION)
 # What Kbuild reads.
-DKMS_FILES = Kbuild spinmod.c $(shell find arch core impls kmod -name '*.[ch]')
-DKMS_SCRIPTS = $(wildcard scripts/gen-*)
+DKMS_FILES = Kbuild spinmod.c $(shell find arch core impls kmod -name '*.[ch]') \
+	$(wildcard scripts/gen-*.awk)
+DKMS_SCRIPTS = $(filter-out %.awk,$(wildcard scripts/gen-*))
 DOC_FILES = $(wildcard README.md COPYING LICENSES/* docs/*.* docs/*/*.*)
 # Whether modprobe will look at what is installed.
 LIVE_MODULES = $(if $(DESTDIR),false,[ '$(MODULESDIR)' = /lib/modules ])

@@ -125,7 +125,7 @@ build_module() {
 	headers GCC_VERSION=920300
 	printf 'modules:\n\ttest "$(CC)" = gcc-92\n' >"$KDIR/Makefile"
 	run -1 build_module
-	[[ ${lines[-1]} == *'does not build'*'whose compiler is gcc-92' ]]
+	[[ ${lines[-1]} == *'does not build'*'whose compiler is gcc-92;'* ]]
 	stand_in apt-get 'case $* in *gcc-92) touch bin/gcc-92; chmod +x bin/gcc-92 ;; esac'
 	run -0 build_module
 }
