@@ -89,6 +89,15 @@ named() {
 	jq -e '.pairs[0] | [.from, .to, .op, (.ns * 10 | round)] == [0, 1, "cas", 675]' <<<"$output"
 }
 
+@test "a patch's sample keeps its pooled rounds and its findings" {
+	local sample=$SAMPLES/format-1-pg.rec.gz
+
+	"$SPINCTL" show --summary --format json "$sample" | jq -e '.check.schedules == 100000 and
+		(.functions | length) == 76 and (.comparisons | map([.lock, .pairs, (.ratio * 1000 | round)])) ==
+		[["buffer-pin", 35, 1001], ["buffer-lock", 54, 1011], ["buffer-evict", 52, 940]]'
+	"$SPINCTL" show --format record "$sample" | cmp - <(gzip -dc "$sample")
+}
+
 @test "every sample is written back byte for byte" {
 	for sample in "$SAMPLES"/*.rec; do
 		"$SPINCTL" show --format record "$sample" -o copy.rec | cmp - "$sample"
