@@ -14,7 +14,7 @@
 #define BARE bare_spin
 #endif
 
-/* As the engine lays it out.  With both in one 8-byte word, a Zen 3 takes four times as long. */
+/* As the engine lays it out: the counter and the lock do not share a word. */
 struct room {
 	volatile uint64 counter;
 	slock_t spinlock;
