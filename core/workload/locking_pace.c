@@ -19,9 +19,14 @@
 #define CALL_SLACK 4
 
 /* An operation that is a call into a server may take nanoseconds, or seconds. */
-static bool is_call(const struct sm_impl *impl)
+static bool is_call(const struct sm_run *run)
 {
-	return impl->flags & SM_LOCKLESS && impl->flags & SM_NO_EXCLUSION;
+#ifdef SM_IN_PROCESSES
+	/* So may a patched lock.  With more threads, gap_ns() allows for their waits. */
+	if (run->cfg.threads == 1)
+		return true;
+#endif
+	return run->impl->flags & SM_LOCKLESS && run->impl->flags & SM_NO_EXCLUSION;
 }
 
 void sm_pace_init(struct sm_run *run)
@@ -42,7 +47,7 @@ void sm_pace_init(struct sm_run *run)
 	locking->max_batch = sm_clamp(BATCH_NS / (busy_ns + 1), 1, MAX_BATCH);
 	locking->first_batch =
 		sm_min(locking->max_batch, sm_max(MAX_BATCH / threads / threads, MIN_FIRST_BATCH));
-	if (is_call(run->impl))
+	if (is_call(run))
 		locking->first_batch = 1;
 	locking->safe_batch = locking->first_batch;
 	locking->bare_batch = locking->first_batch;
@@ -163,7 +168,7 @@ void sm_pace_fit(struct sm_run *run, u64 elapsed_ticks)
 	shorten(run);
 	if (run->slice.kind == SM_SLICE_OBSERVED)
 		return;
-	if (is_call(run->impl)) {
+	if (is_call(run)) {
 		locking->call_ns = sm_ticks_to_ns(&run->machine->clock, elapsed_ticks) /
 				   sm_max(ops_to_go_by(run), 1);
 		batch_ns = SM_MIN_GAP_NS / CALL_BATCH_PART;
